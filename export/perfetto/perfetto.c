@@ -30,8 +30,8 @@ static void put_uname(const char *release, const char *machine, struct text *out
 	field_end(out, uname);
 }
 
-/* trnav gets the system as it was. Perfetto then gets another if it would misread the states by that. */
-static void put_system(const struct recording *recording, struct text *out)
+/* trnav gets the system as it was. Perfetto then gets another if it would misread states or system calls by that. */
+static void put_system(const struct recording *recording, const struct plans *plans, struct text *out)
 {
 	const struct source *source = recording->sources.at[0];
 	const struct provenance *provenance = &source->provenance;
@@ -46,11 +46,11 @@ static void put_system(const struct recording *recording, struct text *out)
 		put_number(out, SYSTEM_CPUS, recording->cpu_count);
 	field_end(out, system);
 	field_end(out, packet);
-	if (kernel_release_reports_states(provenance->release))
+	if (kernel_release_reports_states(provenance->release) && !plans->assumed_machine)
 		return;
 	packet = viewer_packet_begin(out, 0);
 	system = field_begin(out, PACKET_SYSTEM_INFO);
-	put_uname(RELEASE_OF_STATES, syscall_machine_name(provenance), out);
+	put_uname(RELEASE_OF_STATES, plans->assumed_machine ?: syscall_machine_name(provenance), out);
 	field_end(out, system);
 	field_end(out, packet);
 }
@@ -91,7 +91,7 @@ static bool write_head(struct export *export, const struct plans *plans, const s
 
 	put_number(&out, PACKET_FLAGS, SEQUENCE_CLEARS_STATE);
 	field_end(&out, packet);
-	put_system(recording, &out);
+	put_system(recording, plans, &out);
 	return export_write(export, text_slice(&out));
 }
 

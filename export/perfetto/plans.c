@@ -66,18 +66,35 @@ static const struct typed_event *typed_named(const struct planner *planner, cons
 	return place == IDMAP_ABSENT ? NULL : planner->typed.at[place];
 }
 
+/* Perfetto names a call by its number. If the machine is not known, any table will do, so long as Perfetto has it too.
+ */
+static void list_syscalls(struct planner *planner, const struct source *source)
+{
+	bool has_table = syscall_table_exists(source, SYSCALLS_NATIVE);
+	struct source other = { .recording = source->recording, .provenance.machine = "x86_64", .target.long_size = 8 };
+	SCOPED(text) name = { 0 };
+
+	planner->syscalls_source = source;
+	if (!has_table && !source->reader->is_text)
+		return;
+	if (!has_table)
+		planner->plans->assumed_machine = other.provenance.machine;
+	for (uint32_t i = 0; i < SYSCALLS_SEARCHED; i++, name.len = 0)
+		if (syscall_name(has_table ? source : &other, SYSCALLS_NATIVE, i, &name) &&
+		    string_table_add(&planner->syscall_names, text_slice(&name)) == planner->syscall_numbers.count)
+			vec_push(planner->syscall_numbers, i);
+}
+
 static bool find_syscall_number(struct planner *planner, const struct source *source, struct slice name,
 				uint64_t *number)
 {
-	SCOPED(text) listed = { 0 };
-
-	for (uint32_t i = 0; !planner->syscalls_source && i < SYSCALLS_SEARCHED; i++, listed.len = 0)
-		if (syscall_name(source, SYSCALLS_NATIVE, i, &listed) &&
-		    string_table_add(&planner->syscall_names, text_slice(&listed)) == planner->syscall_numbers.count)
-			vec_push(planner->syscall_numbers, i);
-	planner->syscalls_source = planner->syscalls_source ?: source;
+	if (!planner->syscalls_source)
+		list_syscalls(planner, source);
 	uint32_t place = string_table_find(&planner->syscall_names, name);
 
+	/* The kernel's own name for some calls, such as newfstat, begins with "new". */
+	if (place == IDMAP_ABSENT && slice_eat(&name, "new"))
+		place = string_table_find(&planner->syscall_names, name);
 	if (place == IDMAP_ABSENT || source != planner->syscalls_source)
 		return false;
 	*number = planner->syscall_numbers.at[place];

@@ -62,6 +62,7 @@ struct plans {
 	struct event_map *event_map;
 	struct plan *by_type;
 	size_t count;
+	const char *assumed_machine; /* if it is set, system calls have the numbers of that machine */
 	struct arena arena;
 };
 

@@ -51,7 +51,7 @@ def running_tasks(recording: Path, sched: list[list[str]]) -> Iterator[tuple[str
 
 def is_drawn(kind: str, span: Record) -> bool:
     """Perfetto has no slices for timers, nor for a program's own calls. It ends a write at a marker, and a return from a signal at once."""
-    if kind == "syscall" and span["name"] in ("write", "rt_sigreturn"):
+    if kind == "syscall" and span["name"] in ("write", "rt_sigreturn", "sigreturn"):
         return False
     return kind in ("syscall", "work", "function", "marker", "irq") and span.get("mode") != "timer"
 
@@ -110,7 +110,10 @@ def compare(tool: list[str], recording: Path) -> bool:
             return False
         tables = tables_of(tool, export)
         faults = list(read_back(spans, export))
-    faults += [f"{name} {count}" for name, count in tables["errors"] if name not in EXPECTED_ERRORS]
+    errors = [error for error in tables["errors"] if error[0] not in EXPECTED_ERRORS]
+    # The packets that are copied from a Perfetto trace bring their own errors along.
+    copied = tables_of(tool, recording)["errors"] if errors and recording.suffix == ".pftrace" else []
+    faults += [" ".join(error) for error in errors if error not in copied]
     results = Counter([*running_tasks(recording, tables["sched"]), *drawn_spans(spans, tables)])
     faults += [f"{what}: {count} of {count + results[what, True]} differ" for (what, agrees), count in results.items() if not agrees]
     print("FAILED" if faults else "same  ", f"{recording.name}: {results.total()} answers", *faults, sep="; " if faults else " ", flush=True)
