@@ -50,8 +50,11 @@ def running_tasks(recording: Path, sched: list[list[str]]) -> Iterator[tuple[str
 
 
 def is_drawn(kind: str, span: Record) -> bool:
-    """Perfetto has no slices for timers, nor for a program's own calls. It ends a write at a marker, and a return from a signal at once."""
-    if kind == "syscall" and span["name"] in ("write", "rt_sigreturn", "sigreturn"):
+    """Perfetto has no slices for timers, nor for a program's own calls. It ends a write at a marker, and a return from a signal at once.
+
+    It also skips the calls that are private to 32-bit Arm.
+    """
+    if kind == "syscall" and span["name"] in ("write", "rt_sigreturn", "sigreturn", "set_tls"):
         return False
     return kind in ("syscall", "work", "function", "marker", "irq") and span.get("mode") != "timer"
 

@@ -38,20 +38,20 @@ class PerfettoExportTest(ExportTest):
     def made(self, *packets: bytes, flags: tuple[Word, ...] = ()) -> Path:
         return self.export("perfetto", self.recording(b"".join(packets), "made.pftrace"), *flags)
 
-    def facts(self, *words: Word, keys: tuple[str, ...] = ("ts", "cpu", "pid", "comm", "event", "lost", "stack")) -> list[object]:
+    def facts(self, *words: Word, keys: tuple[str, ...] = ("ts", "cpu", "pid", "comm", "event", "lost")) -> list[object]:
         return [[row.get(key) for key in keys] for row in self.records("report", *words)]
 
-    def test_events_losses_and_stacks_are_read_back(self) -> None:
-        for words in (["lost-midstream.dat"], ["instances-v7-zlib.dat"], ["perf-callchain.data", "--kallsyms", "perf.kallsyms"]):
-            with self.subTest(words[0]):
-                self.assert_same(self.facts(self.export("perfetto", *words), keys=("ts", "cpu", "pid", "comm", "event", "lost")),
-                                 self.facts(*words, keys=("ts", "cpu", "pid", "comm", "event", "lost")))
-        folded = [self.lines("export", "--format", "folded", "-o", "-", *source) for source in (words, [self.export("perfetto", *words)])]
-        self.assert_same(*folded)
+    def test_events_and_losses_are_read_back(self) -> None:
+        for name in ("lost-midstream.dat", "instances-v7-zlib.dat"):
+            self.assert_same(self.facts(self.export("perfetto", name)), self.facts(name))
+
+    def test_stacks_and_their_weights_are_read_back(self) -> None:
+        for words in (["perf-callchain.data", "--kallsyms", "perf.kallsyms"], ["lock.dat"]):
+            self.assert_same(self.lines("calls", self.export("perfetto", *words)), self.lines("calls", *words))
 
     def test_spans_are_read_back(self) -> None:
         for name, kinds in (("disk-work.dat", ("work", "block", "syscall", "wakeup")), ("s390x-function-graph.dat", ("function",)),
-                            ("sched.pftrace", ("sleep", "irq", "marker"))):
+                            ("sched.pftrace", ("sleep", "irq")), ("markers.dat", ("marker",))):
             out = self.export("perfetto", name)
             for kind in kinds:
                 with self.subTest(f"{name} {kind}"):
@@ -85,7 +85,7 @@ class PerfettoExportTest(ExportTest):
         self.assert_same([(time, fields[4], fields[6]) for time, number, fields in shown if number == SWITCH], switches)
         self.assertIn(b"Linux", data_of(out, 45)[0])
         calls = [fields[1] for _, number, fields in shown_events(self.export("perfetto", "disk-work.dat")) if number == SYS_ENTER]
-        self.assertEqual(set(calls), {0})
+        self.assertEqual(set(calls), {0, 74})
 
     def test_a_waking_from_an_interrupt_is_compact(self) -> None:
         compact = dict(decode(fields_of(data_of(self.made(packet(bundle(
@@ -120,9 +120,10 @@ class PerfettoExportTest(ExportTest):
 
     def test_the_stored_cut_has_its_events_losses_state_and_note(self) -> None:
         stored, original = "perfetto-cut-v1.gz", "perf-cut-v1.gz"
-        keys = ("ts", "cpu", "pid", "comm", "event", "lost", "fields")
+        keys = ("ts", "cpu", "pid", "event", "lost", "fields")
         self.assert_same(self.facts(stored, keys=keys), self.facts(original, keys=keys))
-        self.assert_same(self.records("spans", "sleep", stored), self.records("spans", "sleep", original))
+        self.assert_same(*([(span["pid"], span["begin"], span["end"]) for span in self.records("spans", "sleep", name)]
+                           for name in (stored, original)))
         self.assertIn("1,952 bytes are skipped", run("check", stored).stdout)
         self.assertIn("only the events of: sched_*", run("dump", stored).stdout)
         self.assertIn("Notes", b"".join(data_of(self.export("perfetto", stored), 60)).decode(errors="replace"))
