@@ -98,6 +98,7 @@ void export_free(struct export *export)
 	vec_each(note, export->notes)
 		free(note->text);
 	vec_free(export->notes);
+	vec_free(export->bare_marks);
 }
 
 bool export_write(struct export *export, struct slice text)

@@ -38,6 +38,7 @@ struct export
 	/* These are for the writers. */
 	struct trace *trace;
 	VEC(struct offered_note) notes;
+	VEC(struct offered_note) bare_marks; /* they have no text, and only a viewer's track shows them */
 	struct staged_file output;
 	struct progress stage; /* the part of @progress that the present stage takes */
 	double stage_end;

@@ -7,8 +7,14 @@
 
 void export_offer_note(struct export *export, const struct position *position, char letter, const char *text)
 {
-	vec_push(export->notes,
-		 (struct offered_note){ .position = *position, .letter = letter, .text = memory_string(text) });
+	struct offered_note note = { .position = *position, .letter = letter };
+
+	if (!text) {
+		vec_push(export->bare_marks, note);
+		return;
+	}
+	note.text = memory_string(text);
+	vec_push(export->notes, note);
 }
 
 void export_recall_notes(struct export *export)
@@ -19,11 +25,9 @@ void export_recall_notes(struct export *export)
 	recalled_load(&recalled, export->trace);
 	export->unread_notes = recalled.fault;
 	vec_each(mark, recalled.marks) {
-		if (!mark->kept.note)
-			continue;
 		if (bookmark_find(export->trace, mark->source, &mark->kept.at, &position))
 			export_offer_note(export, &position, mark->kept.letter, mark->kept.note);
-		else
+		else if (mark->kept.note)
 			omit(&export->omissions, OMITTED_STRAY_NOTE);
 	}
 }

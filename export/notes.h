@@ -4,7 +4,8 @@
 #include "export/export.h"
 #include "model/times.h"
 
-/* Keeps a copy of @text. The export carries the note only if it selects the row. */
+/* Keeps a copy of @text, which is NULL for a mark with no note. The export carries the note only if it selects the row.
+ */
 void export_offer_note(struct export *export, const struct position *position, char letter, const char *text);
 
 /* Offers the notes that the user has stored, and those that the recording carries. It must be indexed. */

@@ -28,6 +28,7 @@
 	X(TICKS, "event", "timed in ticks, which other CTF readers will take for nanoseconds")                     \
 	X(OUT_OF_ORDER, "event", "moved to the time of the one before: it was recorded out of order")              \
 	X(TICKS_IN_VIEWER, "event", "timed in ticks, which Perfetto will take for nanoseconds")                    \
+	X(SWITCH_RECORDS, "profile", "written without its switch records; --format perf keeps them")               \
 	X(OTHER_PACKETS, "Perfetto trace", "written without the packets that trnav skips: export each by itself")  \
 	X(PACKET_TIME, "packet", "copied with the recorded time, so Perfetto may misplace it among the events")    \
 	X(RENAME, "task", "saved under the first of several names")                                                \

@@ -215,8 +215,7 @@ bool saving_conclude(const struct saving *saving, struct document *document, str
 static void offer_notes(struct export *export, const struct marks *marks)
 {
 	vec_each(mark, marks->all)
-		if (mark->note)
-			export_offer_note(export, &mark->position, mark->letter, mark->note);
+		export_offer_note(export, &mark->position, mark->letter, mark->note);
 	vec_each(stray, marks->strays)
 		if (stray->kept.note)
 			omit(&export->omissions, OMITTED_STRAY_NOTE);

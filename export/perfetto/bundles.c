@@ -20,6 +20,7 @@ struct lane {
 	/* The bundle that is being filled. */
 	struct text events, descriptors;
 	struct idmap types;
+	bool holds_loss;
 };
 
 struct bundling {
@@ -66,6 +67,9 @@ static bool write_pending(struct bundling *bundling)
 static void put_bundle_head(struct lane *lane, struct text *out)
 {
 	put_number(out, BUNDLE_CPU, lane->cpu == CPU_UNKNOWN ? 0 : lane->cpu);
+	if (lane->holds_loss)
+		put_number(out, BUNDLE_LOST_EVENTS, true);
+	lane->holds_loss = false;
 	cpu_view_put_compact(&lane->view, out);
 	size_t own = field_begin(out, OWN_MESSAGE);
 
@@ -157,7 +161,7 @@ static void add_loss(struct bundling *bundling, uint32_t number, const struct en
 	put_event(&lane->events, event->time, 0, OWN_MESSAGE, body);
 	tracks_put_loss(number, lane->cpu, !lane->has_lost_events, lane->latest == NO_TIME ? event->time : lane->latest,
 			event->time, (int64_t)wire_number(body, OWN_LOSS_COUNT) - 1, &bundling->pending);
-	lane->has_lost_events = true;
+	lane->has_lost_events = lane->holds_loss = true;
 }
 
 /*

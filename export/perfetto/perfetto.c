@@ -137,14 +137,31 @@ static bool write_packets_of_input(struct export *export, const struct cut *cut)
 	return true;
 }
 
+/* A loss reaches back to the last event of its own sequence, and the export merges a Perfetto trace's sequences. */
+static bool needs_record(const struct export *export)
+{
+	struct stream_totals totals = trace_totals(export->trace);
+
+	return cut_is_needed(export) ||
+	       (is_one_perfetto_trace(export->trace->recording) && totals_have_gap_rows(&totals));
+}
+
+static void count_side_band(struct export *export, const struct plans *plans)
+{
+	vec_each(source, export->trace->recording->sources)
+		if (plans->event_map->sources[(*source)->number].lacks_prev_state)
+			omit(&export->omissions, OMITTED_SWITCH_RECORDS);
+}
+
 static bool write_perfetto(struct export *export)
 {
 	SCOPED(cut) cut = { 0 };
 
-	if (cut_is_needed(export) && !cut_make(export, (struct time_map){ 0 }, 0.3, &cut))
+	if (needs_record(export) && !cut_make(export, (struct time_map){ 0 }, 0.3, &cut))
 		return false;
 	SCOPED(plans) plans = plans_for(export->trace);
 
+	count_side_band(export, &plans);
 	if (!write_head(export, &plans, &cut) || !write_packets_of_input(export, &cut) ||
 	    (export->options.explained_task && !write_path(export, &cut)))
 		return false;

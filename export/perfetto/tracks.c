@@ -83,22 +83,33 @@ void tracks_put_loss(uint32_t lane, uint16_t cpu, bool is_first, int64_t from, i
 	put_slice((struct mark){ .track = track, .time = from, .name = text_terminated(&name) }, to, out);
 }
 
+static void put_note(const struct export *export, const struct offered_note *note, bool *has_track, struct text *out)
+{
+	SCOPED(text) name = { 0 };
+
+	if (!export_selects_note(export, note))
+		return;
+	if (!*has_track)
+		put_track(TRACK_OF_NOTES, "Notes", out);
+	*has_track = true;
+	text_string(&name, note->text ?: "mark");
+	if (!note->text && note->letter)
+		text_printf(&name, " %c", note->letter);
+	put_mark((struct mark){ .kind = TRACK_INSTANT,
+				.track = TRACK_OF_NOTES,
+				.time = note->position.time,
+				.name = text_terminated(&name) },
+		 out);
+}
+
 void tracks_put_notes(const struct export *export, struct text *out)
 {
 	bool has_track = false;
 
-	vec_each(note, export->notes) {
-		if (!export_selects_note(export, note))
-			continue;
-		if (!has_track)
-			put_track(TRACK_OF_NOTES, "Notes", out);
-		has_track = true;
-		put_mark((struct mark){ .kind = TRACK_INSTANT,
-					.track = TRACK_OF_NOTES,
-					.time = note->position.time,
-					.name = note->text },
-			 out);
-	}
+	vec_each(note, export->notes)
+		put_note(export, note, &has_track, out);
+	vec_each(mark, export->bare_marks)
+		put_note(export, mark, &has_track, out);
 }
 
 /* Perfetto takes what a filter has left out for something that did not happen, so its user must see the filter. */

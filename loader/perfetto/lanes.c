@@ -57,7 +57,7 @@ void cpu_lanes_declare_buffers(struct perfetto *perfetto)
 	vec_each(named, perfetto->lanes.buffers) {
 		if (!named->buffer)
 			named->buffer = source_add_buffer(source, slice_of(named->name));
-		named->buffer->kind = "bundles of ftrace's events";
+		named->buffer->kind = named->clock ? "bundles that trnav has written" : "bundles of ftrace's events";
 		named->buffer->is_in_ticks = named->is_in_ticks;
 		named->buffer->clock = named->clock ? catalog_name(&source->recording->catalog, slice_of(named->clock))
 						    : clocks_primary_name(&perfetto->clocks);

@@ -18,7 +18,7 @@ from program import Record, lines_of, run
 
 QUERIES = {
     "errors": "select name, value from stats where value > 0 and severity = 'error'",
-    "sched": "select cpu, ts, dur, tid from sched join thread using (utid) order by ts",
+    "sched": "select cpu, ts, dur, tid from sched join thread using (utid) order by ts, dur = -1, dur",
     "states": "select tid, ts, ts + dur, state from thread_state join thread using (utid)",
     "slices": "select ts, ts + dur, hex(name) from slice",
     "early": "select tid, ts from spurious_sched_wakeup join thread using (utid) order by ts",
