@@ -3,7 +3,7 @@
 
 #include "model/filter/selection.h"
 
-enum exit_status { EXIT_DONE = 0, EXIT_CANNOT = 1, EXIT_USAGE = 2, EXIT_DAMAGED = 3 };
+enum exit_status { EXIT_DONE = 0, EXIT_CANNOT = 1, EXIT_USAGE = 2, EXIT_DAMAGED = 3, EXIT_CONDITION_HOLDS = 4 };
 
 /* Prints one escaped line on standard error. Returns false, so that `return complain(...)` works. */
 bool complain(const char *format, ...) PRINTF_LIKE(1);
@@ -49,3 +49,6 @@ void wait_counted(struct trace *trace, struct selection *selection);
 
 /* Says why opening has failed, for a caller that opens the recording itself. */
 void complain_of_opening(const struct source_request *files, const struct error *err);
+
+/* Says why an output could not be made. Returns false. */
+bool complain_of_writing(const struct error *err);

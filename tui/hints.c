@@ -2,6 +2,7 @@
 #include "report/overview.h"
 #include "tui/browser_parts.h"
 #include "tui/keeping.h"
+#include "tui/views/timeline_view.h"
 
 enum { RANK_COUNT = 16 };
 
@@ -49,10 +50,15 @@ static bool is_useful(struct browser *browser, enum action action)
 		       !navigation_is_following(navigation);
 	case ACT_RESUME:
 		return keeping_can_resume(browser);
+	case ACT_VIEW_DIFF:
+		return !screen->stack.count && !screen->aside &&
+		       (recording_has_several(browser->document.trace->recording) ||
+			marks_find(&navigation->marks, 'd'));
 	case ACT_VIEW_FINDINGS:
 		return !screen->stack.count && !screen->aside;
 	default:
-		return true;
+		return key_bindings[action].scope != SCOPE_TIMELINE ||
+		       timeline_view_has_use_for(screen->tabs[TAB_TIMELINE], action);
 	}
 }
 

@@ -28,6 +28,7 @@ enum scope_level {
 	X(TASKS, LEVEL_VIEW, "In the table of tasks") \
 	X(LATENCY, LEVEL_VIEW, "In the latencies") \
 	X(FINDINGS, LEVEL_VIEW, "In the findings") \
+	X(DIFF, LEVEL_SHARED, "In the comparison") \
 	X(WHY, LEVEL_VIEW, "In an explanation") \
 	X(STATISTICS, LEVEL_VIEW, "In the statistics") \
 	X(CALLS, LEVEL_SHARED, "In the calls") \
@@ -55,6 +56,7 @@ enum scope_level {
 	T(X, STATISTICS, stats_view_new, 5, "9", "Statistics: counts and sums by any column or field") \
 	T(X, CALLS, calls_view_new, 7, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph") \
 	T(X, FINDINGS, findings_view_new, 9, "D", "Diagnose: what is wrong in this recording, the worst first", "diagnose", 2) \
+	T(X, DIFF, diff_view_new, 0, "~", "Diff: what changed between two files, or from marks a-b to marks c-d", "diff", 1) \
 	T(X, MARKS, marks_view_new, 0, "\"", "Your marks and notes in this recording")
 
 #define TAB_ACTION(X, id, make, priority, ...) X(VIEW_##id, GENERAL, __VA_ARGS__)
@@ -136,6 +138,7 @@ enum scope_level {
 	X(ONLY_VALUE, DETAIL, "= Enter", "Only events of this type with this value in the field", "only this value", 0) \
 	X(HIDE_VALUE, DETAIL, "!", "Hide those", "hide it", 0) \
 	X(VALUE_ANYWHERE, DETAIL, "*", "Only events of any type with this value in the field") \
+	X(PLOT_FIELD, DETAIL, "V", "Plot this field over time, in the timeline", "plot", 0) \
 	X(NEXT_EVENT, DETAIL, "J", "The next event", "next event", 0) \
 	X(PREVIOUS_EVENT, DETAIL, "K", "The previous event") \
 	X(OPEN, PANE, "Enter", "Show only this CPU or buffer, or read this text", "open", 0) \
@@ -148,10 +151,15 @@ enum scope_level {
 	X(PAN_RIGHT, TIMELINE, "L", "Pan right", "pan", 1) \
 	X(EVENT_LEFT, TIMELINE, "K", "The previous event") \
 	X(EVENT_RIGHT, TIMELINE, "J", "The next event") \
-	X(LANE_CAUSE, TIMELINE, "Enter", "Go to the event that began this lane's state at the cursor", "event", 0) \
-	X(LANE_TASK, TIMELINE, "P", "Give the task on this CPU a lane; take a task's lane away", "pin task", 2) \
+	X(LANE_CAUSE, TIMELINE, "Enter", "Go to the event that began this lane's state at the cursor, or to a plot's spike", "event", 0) \
+	X(LANE_TASK, TIMELINE, "P", "Give the task on this CPU a lane; take a task's lane or a plot away", "pin task", 2) \
 	X(LANE_WAKER, TIMELINE, "W", "Go to the waker of this lane's task, and to its lane", "waker", 2) \
 	X(LANE_CHOICE, TIMELINE, "B", "Fill the height with the most delayed tasks, the busiest, or none", "tasks", 1) \
+	X(PLOT_ASK, TIMELINE, "V", "Plot a level, a rate, a kind of span or an expression", "plot", 2) \
+	X(PLOT_PEAK, TIMELINE, "^", "Move the cursor to the plot's greatest value in sight", "peak", 0) \
+	X(PLOT_DIP, TIMELINE, "_", "Or to its least") \
+	X(PLOT_WHOLE, TIMELINE, "Z", "Give the plot the whole screen, or show all lanes again", "whole", 0) \
+	X(PLOT_HEAT, TIMELINE, "#", "Show the plot as a heat map, or as ranges again", "heat", 0) \
 	X(MARK_EVENT, MARKS, "Enter", "Go to the mark's event", "event", 0) \
 	X(EDIT_NOTE, MARKS, "A e", "Write or change its note", "note", 0) \
 	X(DELETE_MARK, MARKS, "d Del", "Delete the mark and its note", "delete", 0) \
@@ -171,6 +179,7 @@ enum scope_level {
 	X(PREVIOUS_KIND, LATENCY, "[", "The previous kind") \
 	X(NEXT_PAGE, LATENCY, "Tab", "The next page: longest, by name, task or CPU, histogram", "page", 0) \
 	X(PREVIOUS_PAGE, LATENCY, "S-Tab", "The previous page") \
+	X(PLOT_SPANS, LATENCY, "V", "Plot these spans over time, or those of this row's group", "plot", 1) \
 	X(SPAN_ONLY, LATENCY, "=", "Only the spans of this row's name, CPU or task", "only", 1) \
 	X(SPAN_ALL, LATENCY, "Backspace -", "All spans of the kind again") \
 	X(SPAN_REAL_TIME, LATENCY, "R", "Only the spans of real-time tasks, or of all again", "RT only", 2) \
@@ -187,9 +196,18 @@ enum scope_level {
 	X(NEXT_FINDING, FINDINGS, "] J", "The next finding", "next", 1) \
 	X(PREVIOUS_FINDING, FINDINGS, "[ K", "The previous finding") \
 	X(FINDINGS_REAL_TIME, FINDINGS, "R", "Only the delays of real-time tasks, or of all again", "RT only", 2) \
+	X(DIFF_WORST, DIFF, "Enter", "Go to the worst case in the chosen run", "worst", 0) \
+	X(DIFF_WHY, DIFF, "w", "Go there, and explain it", "why", 0) \
+	X(DIFF_SIDE, DIFF, "|", "Choose the other run, for those two and for the flame graph", "side", 0) \
+	X(DIFF_NEXT_PAGE, DIFF, "Tab", "The next page: findings, table, histograms, flame graph", "page", 0) \
+	X(DIFF_PREVIOUS_PAGE, DIFF, "S-Tab", "The previous page") \
+	X(DIFF_NEXT, DIFF, "]", "The next finding; in the table, the next kind", "next", 1) \
+	X(DIFF_PREVIOUS, DIFF, "[", "The previous one") \
+	X(DIFF_PROFILE, DIFF, "e", "In the flame graph, the next profile") \
 	X(GROUP_BY, STATISTICS, "B", "Group by columns, fields or expressions", "by", 0) \
 	X(FIGURES_OF, STATISTICS, "O", "Add the sum, extremes and percentiles of an expression; empty for none", "of", 0) \
 	X(GROUP_EVENTS, STATISTICS, "Enter", "Show the group's events, from its extreme if it is sorted by a figure", "events", 0) \
+	X(PLOT_GROUP, STATISTICS, "V", "Plot the group's rate over time, or its expression", "plot", 0) \
 	X(NEXT_GROUPING, STATISTICS, "Tab", "Group by event, task, comm, cpu or system, in turn", "next key", 1) \
 	X(OPEN_BRANCH, CALL_TREE, "l Right", "Open the branch, or go into it", "open", 0) \
 	X(CLOSE_BRANCH, CALL_TREE, "h Left", "Close it, or go out of it") \

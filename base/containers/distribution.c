@@ -81,14 +81,6 @@ static void convert_to_buckets(struct distribution *distribution)
 	free(values);
 }
 
-static inline void add_totals(struct distribution *into, const struct distribution *from)
-{
-	into->min = into->count ? MIN(into->min, from->min) : from->min;
-	into->max = into->count ? MAX(into->max, from->max) : from->max;
-	into->count += from->count;
-	into->sum_high += from->sum_high + __builtin_add_overflow(into->sum_low, from->sum_low, &into->sum_low);
-}
-
 void distribution_add(struct distribution *distribution, int64_t value)
 {
 	uint64_t count = distribution->count;
@@ -103,11 +95,7 @@ void distribution_add(struct distribution *distribution, int64_t value)
 			convert_to_buckets(distribution);
 		add_to_bucket(distribution, value, 1);
 	}
-	add_totals(distribution, &(struct distribution){ .count = 1,
-							 .min = value,
-							 .max = value,
-							 .sum_low = (uint64_t)value,
-							 .sum_high = value < 0 ? -1 : 0 });
+	distribution_add_to_totals(distribution, value);
 }
 
 void distribution_merge(struct distribution *into, const struct distribution *from)
@@ -122,7 +110,7 @@ void distribution_merge(struct distribution *into, const struct distribution *fr
 	for (uint32_t i = 0; i < from->bucket_count; i++)
 		if (from->buckets[i].count)
 			add_to_bucket(into, from->buckets[i].value, from->buckets[i].count);
-	add_totals(into, from);
+	distribution_merge_totals(into, from);
 }
 
 static bool sum_fits(const struct distribution *distribution)
@@ -199,6 +187,19 @@ int64_t distribution_percentile(const struct distribution *distribution, double 
 	for (; rank > distribution->buckets[bucket].count; bucket++)
 		rank -= distribution->buckets[bucket].count;
 	return CLAMP(distribution->buckets[bucket].value, distribution->min, distribution->max);
+}
+
+uint64_t distribution_count_above(const struct distribution *distribution, int64_t value)
+{
+	int32_t bucket = bucket_of(value);
+	uint64_t count = 0;
+
+	for (size_t i = 0; keeps_values(distribution) && i < distribution->count; i++)
+		count += bucket_of(distribution->values[i]) > bucket;
+	for (uint32_t i = 0; i < distribution->bucket_count; i++)
+		if (distribution->first_bucket + (int32_t)i > bucket)
+			count += distribution->buckets[i].count;
+	return count;
 }
 
 void distribution_log2_counts(const struct distribution *distribution, uint64_t counts[LOG2_BUCKET_COUNT])

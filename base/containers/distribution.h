@@ -29,6 +29,24 @@ void distribution_free(struct distribution *distribution);
 void distribution_add(struct distribution *distribution, int64_t value);
 void distribution_merge(struct distribution *into, const struct distribution *from);
 
+/* These two keep only the count, the sum and the extremes. A distribution that has had no others needs no freeing. */
+static inline void distribution_merge_totals(struct distribution *into, const struct distribution *from)
+{
+	into->min = into->count ? MIN(into->min, from->min) : from->min;
+	into->max = into->count ? MAX(into->max, from->max) : from->max;
+	into->count += from->count;
+	into->sum_high += from->sum_high + __builtin_add_overflow(into->sum_low, from->sum_low, &into->sum_low);
+}
+
+static inline void distribution_add_to_totals(struct distribution *distribution, int64_t value)
+{
+	distribution_merge_totals(distribution, &(struct distribution){ .count = 1,
+									.min = value,
+									.max = value,
+									.sum_low = (uint64_t)value,
+									.sum_high = value < 0 ? -1 : 0 });
+}
+
 /* A sum that does not fit in 64 bits is clamped. distribution_print_sum() is always exact. */
 int64_t distribution_sum(const struct distribution *distribution);
 void distribution_print_sum(const struct distribution *distribution, struct text *out);
@@ -37,6 +55,12 @@ double distribution_mean(const struct distribution *distribution);
 
 /* Returns the least value that has @percent of all values at or below it, or 0 if there are none. */
 int64_t distribution_percentile(const struct distribution *distribution, double percent);
+
+/*
+ * Counts the values that lie in a higher bucket of the histogram than @value, whether or not they are kept exactly. So
+ * two distributions of any sizes are cut at the same place.
+ */
+uint64_t distribution_count_above(const struct distribution *distribution, int64_t value);
 
 /* Bucket 0 has the values under 1, and bucket n those from 2^(n-1) up to 2^n. */
 enum { LOG2_BUCKET_COUNT = 64 };

@@ -29,6 +29,7 @@ enum exit_status command_dump(const struct arguments *arguments, struct trace *t
 enum exit_status command_stats(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_calls(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_spans(const struct arguments *arguments, struct trace *trace);
+enum exit_status command_plot(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_tasks(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_diagnose(const struct arguments *arguments, struct trace *trace);
 enum exit_status command_why(const struct arguments *arguments, struct trace *trace);
@@ -36,6 +37,7 @@ enum exit_status command_state(const struct arguments *arguments, struct trace *
 
 /* These open each of the files themselves. */
 enum exit_status command_browse(const struct arguments *arguments);
+enum exit_status command_diff(const struct arguments *arguments);
 enum exit_status command_index(const struct arguments *arguments);
 enum exit_status command_check(const struct arguments *arguments);
 
