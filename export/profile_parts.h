@@ -2,7 +2,15 @@
 #pragma once
 
 #include "export/omissions.h"
+#include "loader/perf/layout.h"
 #include "model/trace.h"
+
+/* No other format has a place for these. */
+enum {
+	SAMPLE_PARTS_OF_PERF_ALONE = SAMPLE_ADDR | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER | SAMPLE_STACK_USER |
+				     SAMPLE_REGS_INTR | SAMPLE_PHYS_ADDR | SAMPLE_AUX | SAMPLE_CGROUP |
+				     SAMPLE_DATA_PAGE_SIZE | SAMPLE_CODE_PAGE_SIZE | SAMPLE_WEIGHT_STRUCT,
+};
 
 /* What a format keeps of a sample that it writes. */
 enum sample_keeping {

@@ -2,15 +2,13 @@
 
 #include <ctype.h>
 
+#include "export/profile_parts.h"
 #include "loader/kernel/lttng_names.h"
 #include "loader/kernel/tracing_data.h"
 #include "loader/perf/layout.h"
 
 enum {
 	TASK_RECORD_TIME_OFFSET = 24,
-	DROPPED_PARTS = SAMPLE_ADDR | SAMPLE_BRANCH_STACK | SAMPLE_REGS_USER | SAMPLE_STACK_USER | SAMPLE_REGS_INTR |
-			SAMPLE_PHYS_ADDR | SAMPLE_AUX | SAMPLE_CGROUP | SAMPLE_DATA_PAGE_SIZE | SAMPLE_CODE_PAGE_SIZE |
-			SAMPLE_WEIGHT_STRUCT,
 };
 
 static const struct ctf_field chain_field = {
@@ -206,7 +204,7 @@ static void add_sample_fields(const struct builder *builder)
 						 .is_signed = false,
 						 .is_hex = true,
 						 .length_name = "raw_len" });
-	builder->class->drops_sample_parts = samples->recorded_parts & DROPPED_PARTS;
+	builder->class->drops_sample_parts = samples->recorded_parts & SAMPLE_PARTS_OF_PERF_ALONE;
 }
 
 static void build_sample(const struct builder *builder)

@@ -353,6 +353,8 @@ static void count_changes(const struct plan *plan, const struct row *row, struct
 		omit(omissions, OMITTED_CPU_AS_ZERO);
 	if (UNLIKELY(row->event->time != row->position.time))
 		omit(omissions, row->event->time == NO_TIME ? OMITTED_TIME_MADE_UP : OMITTED_OUT_OF_ORDER);
+	if (UNLIKELY(plan->drops_sample_parts))
+		omit(omissions, OMITTED_SAMPLE_PARTS);
 	if (UNLIKELY(row->stream->buffer->is_in_ticks))
 		omit(omissions, OMITTED_TICKS_IN_VIEWER);
 }

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "export/perfetto/message.h"
+#include "export/profile_parts.h"
 #include "loader/kernel/kernel_values.h"
 #include "loader/kernel/syscalls.h"
 #include "loader/perfetto/copying.h"
@@ -519,6 +520,15 @@ static const struct source *source_of(const struct recording *recording, const s
 	return recording->sources.at[0];
 }
 
+static bool drops_sample_parts(const struct source *source, const struct event_type *type)
+{
+	uint64_t dropped = SAMPLE_PARTS_OF_PERF_ALONE | SAMPLE_WEIGHT | SAMPLE_DATA_SRC | SAMPLE_TRANSACTION;
+	struct sample_description samples;
+
+	return source->reader->samples && source->reader->samples->describe(source, type, &samples) &&
+	       ((samples.recorded_parts & dropped) || samples.is_bpf_output);
+}
+
 static void make_plan(struct planner *planner, const struct source *source, const struct event_type *type)
 {
 	struct plan *plan = &planner->plans->by_type[type->number];
@@ -531,6 +541,7 @@ static void make_plan(struct planner *planner, const struct source *source, cons
 
 	plan->rule = rule_of(type, draft.slots, &plan->stem);
 	plan->actor = actor_field(type);
+	plan->drops_sample_parts = drops_sample_parts(source, type);
 	choose_event(&draft);
 	add_fields(&draft);
 	plan->role = role_of(plan);

@@ -55,7 +55,8 @@ struct plan {
 	const struct field *actor;
 	const struct field *subject,
 		*next_task; /* the task that is woken or leaves, and the one that comes in; may be NULL */
-	bool is_drawn;	    /* it is a state event that Perfetto's tracks are made of */
+	bool drops_sample_parts;
+	bool is_drawn; /* it is a state event that Perfetto's tracks are made of */
 };
 
 struct plans {
