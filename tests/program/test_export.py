@@ -267,7 +267,7 @@ class InTheBrowser(BrowserTest):
         terminal.enter(f"jma :export dat --file-version 6 {out}")
         terminal.see("exported 19 events")
         self.assert_same(self.records("report", out), self.events("-F", "irq")[1:20])
-        for command, complaint in [(f"export dat {out}", "exists already"), ("export svg x", "not dat, perf, ctf"),
+        for command, complaint in [(f"export dat {out}", "exists already"), ("export svg x", "not dat, perf, perfetto, ctf"),
                                    ("export ctf", "the name of a file"),
                                    ("export dat --level 3 x", "expected --compression"),
                                    ("export ctf --compression zlib x", "only to --format dat")]:
