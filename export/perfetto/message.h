@@ -9,7 +9,7 @@
 /* The bundles have one sequence, and all that is for Perfetto alone has another. */
 enum { EVENT_SEQUENCE = FIRST_OWN_SEQUENCE, VIEWER_SEQUENCE };
 
-/* These two write to memory that has room, and return where they end. */
+/* These write to memory that has room, and return where they end. */
 WIRE_INLINE char *store_varint(char *at, uint64_t value)
 {
 	for (; value >= 0x80; value >>= 7)
@@ -18,9 +18,24 @@ WIRE_INLINE char *store_varint(char *at, uint64_t value)
 	return at;
 }
 
+/* This is faster for long numbers, such as times and addresses, but may overwrite the bytes that follow. */
+WIRE_INLINE char *store_last_varint(char *at, uint64_t value)
+{
+	if (value < 0x80 || value >> 56)
+		return store_varint(at, value);
+	unsigned size = (unsigned)(70 - __builtin_clzll(value)) / 7;
+
+	/* This opens a gap after each group of seven bits, and then marks all bytes but the last. */
+	value = (value & 0x000000000fffffff) | (value & 0x00fffffff0000000) << 4;
+	value = (value & 0x00003fff00003fff) | (value & 0x0fffc0000fffc000) << 2;
+	value = (value & 0x007f007f007f007f) | (value & 0x3f803f803f803f80) << 1;
+	store_unsigned(at, value | UINT64_C(0x0080808080808080) >> 8 * (8 - size), sizeof(value), HOST_IS_BIG_ENDIAN);
+	return at + size;
+}
+
 WIRE_INLINE char *store_tagged(char *at, uint32_t number, enum wire_type type, uint64_t value)
 {
-	return store_varint(store_varint(at, WIRE_TAG(number, type)), value);
+	return store_last_varint(store_varint(at, WIRE_TAG(number, type)), value);
 }
 
 WIRE_INLINE void put_tagged(struct text *out, uint32_t number, enum wire_type type, uint64_t value)

@@ -211,7 +211,7 @@ static void list_field(struct draft *draft, const struct put *put, uint32_t numb
 	if (has_no_meaning)
 		text_string(out, draft->is_lttng ? "lttng_" : "?");
 	for (; *name; name++)
-		text_char(out, strchr(" :=", *name) ? '_' : *name);
+		text_add(out, (struct slice){ .at = strchr(" :=", *name) ? "_" : name, .len = 1 });
 	text_char(out, ':');
 	text_char(out, (char)form_of(put));
 }

@@ -46,7 +46,7 @@ def running_tasks(recording: Path, sched: list[list[str]]) -> Iterator[tuple[str
             own = turns[cpu["cpu"]]
             at = bisect.bisect_left(own, (state["ts"], -1))
             if cpu["pid"] is not None and at:
-                yield "running", cpu["pid"] in (task for time, task in own[at - 1:at + 3] if time <= state["ts"])
+                yield "running", cpu["pid"] in (task for _, task in own[at - 1:bisect.bisect_left(own, (state["ts"] + 1, -1))])
 
 
 def is_drawn(kind: str, span: Record) -> bool:
@@ -85,7 +85,7 @@ def drawn_spans(spans: dict[str, list[Record]], tables: dict[str, list[list[str]
                 yield kind, names is not None
                 if names and kind in ("work", "function", "marker") and not span["name"].startswith("0x"):
                     yield f"name of {kind}", span["name"] in names
-            elif kind == "runqueue":
+            elif kind == "runqueue" and span["duration"]:
                 # It counts a wait from the waking, so only the ends are the same.
                 yield kind, (span["pid"], span["end"]) in ends or was_woken_early(span)
             elif kind == "sleep":
