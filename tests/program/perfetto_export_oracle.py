@@ -117,6 +117,9 @@ def compare(tool: list[str], recording: Path) -> bool:
     # The packets that are copied from a Perfetto trace bring their own errors along.
     copied = tables_of(tool, recording)["errors"] if errors and recording.suffix == ".pftrace" else []
     faults += [" ".join(error) for error in errors if error not in copied]
+    # Perfetto does not read a wakeup tracer's own events, with which such a wait begins.
+    if records("stats", "-F", "context_switch", recording):
+        del spans["runqueue"]
     results = Counter([*running_tasks(recording, tables["sched"]), *drawn_spans(spans, tables)])
     faults += [f"{what}: {count} of {count + results[what, True]} differ" for (what, agrees), count in results.items() if not agrees]
     print("FAILED" if faults else "same  ", f"{recording.name}: {results.total()} answers", *faults, sep="; " if faults else " ", flush=True)
