@@ -7,8 +7,14 @@
 
 void export_offer_note(struct export *export, const struct position *position, char letter, const char *text)
 {
-	vec_push(export->notes,
-		 (struct offered_note){ .position = *position, .letter = letter, .text = memory_string(text) });
+	struct offered_note note = { .position = *position, .letter = letter };
+
+	if (!text) {
+		vec_push(export->bare_marks, note);
+		return;
+	}
+	note.text = memory_string(text);
+	vec_push(export->notes, note);
 }
 
 void export_recall_notes(struct export *export)
@@ -19,19 +25,19 @@ void export_recall_notes(struct export *export)
 	recalled_load(&recalled, export->trace);
 	export->unread_notes = recalled.fault;
 	vec_each(mark, recalled.marks) {
-		if (!mark->kept.note)
-			continue;
 		if (bookmark_find(export->trace, mark->source, &mark->kept.at, &position))
 			export_offer_note(export, &position, mark->kept.letter, mark->kept.note);
-		else
+		else if (mark->kept.note)
 			omit(&export->omissions, OMITTED_STRAY_NOTE);
 	}
 }
 
-static bool is_selected(const struct event_range *range, const struct position *position)
+bool export_selects_note(const struct export *export, const struct offered_note *note)
 {
-	return !selection_hides(range->selection, trace_block(range->trace, position)->stream) &&
-	       event_range_has(range, position);
+	struct event_range range = export_range(export);
+
+	return !selection_hides(range.selection, trace_block(range.trace, &note->position)->stream) &&
+	       event_range_has(&range, &note->position);
 }
 
 void export_write_notes(struct export *export, struct time_map times, struct text *out)
@@ -45,7 +51,7 @@ void export_write_notes(struct export *export, struct time_map times, struct tex
 		struct time_map own = { .step = times.step,
 					.shift = time_mapped((struct time_map){ .shift = note->shift }, times.shift) };
 
-		if (!is_selected(&range, &note->position))
+		if (!export_selects_note(export, note))
 			continue;
 		struct bookmark at = bookmark_in_export(&range, own, &note->position);
 
