@@ -306,11 +306,7 @@ static struct value field_value(const struct node *node, const struct subject *s
 				     scratch(subject, side));
 	if (!field_integer(field, subject->row->payload, &bits))
 		return field_may_be_text(field) ? field_value(node, subject, true, side) : missing;
-	const struct binding *binding = &node->bindings[subject->type->number];
-
-	if (binding->is_declared_signed && extend(bits, binding->declared_size, false) == bits)
-		bits = extend(bits, binding->declared_size, true);
-	return number_value(bits, field->is_signed || binding->is_declared_signed);
+	return binding_value(&node->bindings[subject->type->number], field, bits);
 }
 
 static struct value constant_value(const struct node *node, const struct subject *subject)

@@ -53,6 +53,13 @@ bool expression_has_syscall_names(const struct filter *expression, const struct 
 
 struct value expression_value(const struct filter *expression, struct formatter *formatter, const struct row *row)
 {
+	const struct field *field = expression_field(expression, row->type);
+	uint64_t bits;
+
+	/* Most expressions are one plain integer, which needs no evaluator. */
+	if (LIKELY(field && field->kind == FIELD_INTEGER && !row->type->call) &&
+	    field_integer(field, row->payload, &bits))
+		return binding_value(&expression->root->bindings[row->type->number], field, bits);
 	struct subject subject = subject_of_row(formatter, row);
 
 	return node_value(expression->root, &subject, false);

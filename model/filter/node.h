@@ -111,6 +111,15 @@ static inline struct subject subject_of_row(struct formatter *formatter, const s
 	};
 }
 
+/* Returns the number that an integer field's @bits stand for, by the type that it was declared with. */
+static inline struct value binding_value(const struct binding *binding, const struct field *field, uint64_t bits)
+{
+	if (binding->is_declared_signed && extend(bits, binding->declared_size, false) == bits)
+		bits = extend(bits, binding->declared_size, true);
+	return (struct value){ .kind = VALUE_NUMBER,
+			       .number = number_of(bits, field->is_signed || binding->is_declared_signed) };
+}
+
 /* The table of built-in names, for parsing and completion. Its last entry has no name. */
 extern const struct builtin_name {
 	const char *name;
