@@ -37,6 +37,17 @@ static inline const char *buffer_title(const struct buffer *buffer)
 	return buffer->name[0] ? buffer->name : "(top)";
 }
 
+/* Is it one of ftrace's clocks that do not count nanoseconds? */
+static inline bool is_tick_clock(struct slice name)
+{
+	static const char *const names[] = { "counter", "uptime", "x86-tsc", "ppc-tb", "s390-tod" };
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (slice_is(name, names[i]))
+			return true;
+	return false;
+}
+
 /* What a block inherits from all those before it in its stream. */
 struct carry {
 	int64_t latest_time;

@@ -116,6 +116,8 @@ static void put_environment(const struct written_trace *ctf, struct text *out)
 
 	put_setting("domain", origin->is_of_user_space ? user_domain : "kernel", out);
 	text_printf(out, "\tarchitecture_bit_width = %u;\n", 8 * source->target.long_size);
+	if (source->cpu_count && !source->may_have_more_cpus && !recording_has_several(source->recording))
+		text_printf(out, "\t" CTF_CPUS_SETTING " = \"%u\";\n", source->cpu_count);
 	put_setting(CTF_STATES_SETTING, release_of_states(ctf), out);
 	put_damage(ctf->export, out);
 	put_buffers_in_ticks(ctf, out);

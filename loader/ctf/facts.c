@@ -131,7 +131,6 @@ bool ctf_take_origin(struct ctf *ctf, struct error *err)
 	if (source->options.kallsyms_path)
 		source_add_note(source, "a CTF trace cannot confirm that %s is of the boot that was recorded",
 				source->options.kallsyms_path);
-	source->may_have_more_cpus = true;
 	take_earlier_damage(ctf, main);
 	if (ctf->traces.count == 1)
 		source_read_cut_comments(source, text_slice(&main->metadata.text), CTF_COMMENT_PREFIX);

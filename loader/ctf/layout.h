@@ -18,6 +18,7 @@ enum { CTF_UUID_SIZE = 16 };
 #define CTF_DAMAGE_SETTING "input_damage_"
 #define CTF_TICKS_SETTING "buffer_in_ticks_" /* its value is the buffer's name in the packets, or empty */
 #define CTF_STATES_SETTING "task_states_as_in_release"
+#define CTF_CPUS_SETTING "cpu_count"
 #define CTF_RAW_SYSCALLS_SETTING "unknown_syscalls_are_all"
 
 /* The first is a field of the packet context, and the second a field of an event. */

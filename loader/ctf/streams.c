@@ -212,13 +212,16 @@ static bool counts_ticks(const struct channel *channel)
 	return false;
 }
 
-/* Our own export tells ftrace's clock. It matters whether that is "mono", as timers then need no estimate. */
+/*
+ * Our own export tells ftrace's clock. It matters whether that is "mono", as timers then need no estimate, and what it
+ * counts if that is not nanoseconds.
+ */
 static const char *name_of_clock(const struct ctf_clock *clock)
 {
-	bool is_mono = strcmp(clock->name, "trace_clock") == 0 && clock->description &&
-		       strcmp(clock->description, "mono") == 0;
+	bool is_told = strcmp(clock->name, "trace_clock") == 0 && clock->description &&
+		       (strcmp(clock->description, "mono") == 0 || is_tick_clock(slice_of(clock->description)));
 
-	return is_mono ? clock->description : clock->name;
+	return is_told ? clock->description : clock->name;
 }
 
 static void describe_buffer(const struct ctf_grouping *grouping, const struct channel *channel, struct buffer *buffer)
@@ -245,6 +248,14 @@ static unsigned cpu_count_of(const struct ctf_grouping *grouping)
 	return count;
 }
 
+/* Only our own export tells how many CPUs the machine had. */
+static bool has_all_cpus(const struct ctf *ctf)
+{
+	const char *told = ctf->traces.count == 1 ? ctf_setting(&ctf->traces.at[0]->metadata, CTF_CPUS_SETTING) : NULL;
+
+	return told && strtoul(told, NULL, 10) == ctf->source->cpu_count;
+}
+
 bool ctf_buffers_are_behind(const struct ctf *ctf)
 {
 	const struct ctf_grouping *grouping = ctf->grouping;
@@ -269,6 +280,7 @@ void ctf_declare_buffers(struct ctf *ctf)
 		describe_buffer(grouping, &grouping->channels.at[i], grouping->buffers.at[i]);
 	grouping->declared_channels = grouping->channels.count;
 	ctf->source->cpu_count = cpu_count_of(grouping);
+	ctf->source->may_have_more_cpus = !has_all_cpus(ctf);
 }
 
 /*

@@ -65,16 +65,6 @@ bool dat_read_inline_buffers(struct dat *dat, struct cursor *cursor, bool is_tex
 	return cursor_ok(cursor);
 }
 
-static bool is_tick_clock(struct slice name)
-{
-	static const char *const names[] = { "counter", "uptime", "x86-tsc", "ppc-tb", "s390-tod" };
-
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		if (slice_is(name, names[i]))
-			return true;
-	return false;
-}
-
 /* Recorders mislabel buffers. So if any evidence says that a clock counts ticks, it is never shown as seconds. */
 void dat_choose_clock(struct dat *dat, const struct dat_buffer *declared, struct buffer *buffer)
 {
