@@ -73,7 +73,8 @@ static void describe_nameless(const struct diff *diff, struct property_list *pro
 	vec_each(item, diff->items) {
 		uint64_t count = item->sides[BEFORE]->count + item->sides[AFTER]->count;
 
-		if (item->lacks_name && (!largest || count > most)) {
+		/* An address that is only ever a caller is mostly a stray word from a stack, and hides no time. */
+		if (item->lacks_name && count > most) {
 			largest = item;
 			most = count;
 		}

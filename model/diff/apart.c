@@ -59,19 +59,25 @@ static bool would_be_seen(const struct diff *diff, const struct diff_item *item,
 	return !event || run_has_recorded(run, event);
 }
 
+/* Is its name an address in no known program or library? */
+static bool is_bare_address(const char *name)
+{
+	return strncmp(name, "0x", 2) == 0 && name[2] != '*';
+}
+
 /* Is its name an address, or a number that the recording has no word for? Another run may call it otherwise. */
 static bool item_is_known_by_number(const struct diff_item *item)
 {
 	const char *name = item->topic == TOPIC_CAUSE ? item->within_key : item->name_key;
 	const char *space = strrchr(name, ' '), *last_word = space ? space + 1 : name;
 
-	return (strncmp(name, "0x", 2) == 0 && name[2] != '*') || strstr(name, "+0x") ||
+	return is_bare_address(name) || strstr(name, "+0x") ||
 	       (last_word[0] && strspn(last_word, "0123456789") == strlen(last_word));
 }
 
 /* These are the counts of one topic's items, or of one profile's. */
 struct naming_sums {
-	double all[SIDE_COUNT], nameless[SIDE_COUNT];
+	double all[SIDE_COUNT], nameless[SIDE_COUNT], bare[SIDE_COUNT];
 };
 
 struct namings {
@@ -104,8 +110,11 @@ static bool may_lack_name(const struct diff *diff, const struct diff_item *item,
 	if (!sums->nameless[without] || !sums->all[with])
 		return false;
 	double more_nameless = sums->nameless[without] / sums->all[without] - sums->nameless[with] / sums->all[with];
+	double more_bare = sums->bare[without] / sums->all[without] - sums->bare[with] / sums->all[with];
 
-	return more_nameless > fmax((double)item->sides[with]->count / sums->all[with] / 2, LEAST_NAMELESS);
+	/* A run that does not even know its libraries lacks their names, however few the other run has. */
+	return more_nameless > (double)item->sides[with]->count / sums->all[with] / 2 &&
+	       fmax(more_nameless, more_bare) > LEAST_NAMELESS;
 }
 
 void diff_set_apart(struct diff *diff)
@@ -123,6 +132,7 @@ void diff_set_apart(struct diff *diff)
 			item->is_apart |= !item_is_in(item, side) && !would_be_seen(diff, item, side);
 			sums->all[side] += (double)item->sides[side]->count;
 			sums->nameless[side] += item_is_known_by_number(item) ? (double)item->sides[side]->count : 0;
+			sums->bare[side] += is_bare_address(item->name_key) ? (double)item->sides[side]->count : 0;
 		}
 	}
 	vec_each(item, diff->items) {

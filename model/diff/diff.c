@@ -50,6 +50,9 @@ bool item_has_name(const struct diff_item *item, struct slice typed)
 	SCOPED(text) pattern = { 0 };
 	SCOPED(text) group = { 0 };
 
+	/* Other commands show an event with its system, but that differs between formats. */
+	if (item->topic == TOPIC_EVENT && !strchr(item->name, ':') && slice_contains(typed, ":"))
+		slice_cut(&typed, ':');
 	text_add(&pattern, typed);
 	group_name_write(typed, IGNORES_ALL_NUMBERS, &group);
 	return slice_is(typed, item->name) || slice_is(text_slice(&group), item->name) ||
@@ -226,14 +229,42 @@ static bool gather_both(struct diff *diff, const struct run_query queries[SIDE_C
 	return is_done && second.is_done;
 }
 
+/* Returns the run's first buffer that has data, or NULL. In the browser, both runs are sources of one trace. */
+static const struct buffer *buffer_of(const struct run_query *query)
+{
+	struct recording *recording = query->trace->recording;
+
+	for (uint32_t i = 0; i < recording->stream_count; i++) {
+		const struct stream *stream = recording_stream(recording, i);
+
+		if (stream->source == query->source && stream->stored_size)
+			return stream->buffer;
+	}
+	return NULL;
+}
+
+static bool check_clocks(const struct run_query queries[SIDE_COUNT], struct error *err)
+{
+	const struct buffer *before = buffer_of(&queries[BEFORE]), *after = buffer_of(&queries[AFTER]);
+
+	if (!before || !after)
+		return true;
+	if (before->is_in_ticks != after->is_in_ticks)
+		return error_set(err, NO_OFFSET,
+				 "one clock counts ticks and the other nanoseconds, so times cannot be compared");
+	if (before->is_in_ticks && is_tick_clock(slice_of(before->clock)) && is_tick_clock(slice_of(after->clock)) &&
+	    strcmp(before->clock, after->clock) != 0)
+		return error_set(err, NO_OFFSET,
+				 "the clocks %s and %s count different ticks, so times cannot be compared",
+				 before->clock, after->clock);
+	return true;
+}
+
 struct diff *diff_make(const struct run_query queries[SIDE_COUNT], const struct progress *progress, struct error *err)
 {
 	struct diff *diff = NEW(struct diff);
 
-	if (trace_is_in_ticks(queries[BEFORE].trace) != trace_is_in_ticks(queries[AFTER].trace))
-		error_set(err, NO_OFFSET,
-			  "one clock counts ticks and the other nanoseconds, so times cannot be compared");
-	if (err->is_set || !gather_both(diff, queries, progress)) {
+	if (!check_clocks(queries, err) || !gather_both(diff, queries, progress)) {
 		diff_free(diff);
 		return NULL;
 	}

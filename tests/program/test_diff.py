@@ -90,6 +90,14 @@ class Diff(ProgramTest):
             self.assertEqual(self.records("diff", file, export), [])
             self.assertIn("No change: every figure is the same.", self.text(file, file))
 
+    def test_an_export_with_few_switches_does_not_seem_to_lack_cpus(self) -> None:
+        lines = self.turns("all.txt", 1, ("one", 1000)).read_text().splitlines(keepends=True)
+        file = self.recording(("cpus=1\n" + "".join(line for line in lines if "prev_state=S" not in line)).encode(), "few.txt")
+        export = self.scratch() / "ctf"
+        self.lines("export", "--format", "ctf", "-o", export, file)
+        self.assertNotIn("CPUs that were not recorded", "".join(self.lines("state", "--at", "+500ms", export)))
+        self.assertEqual(self.records("diff", file, export), [])
+
     def test_numbered_tasks_are_one_group_and_a_longer_recording_is_no_change(self) -> None:
         short = self.turns("short.txt", 1, ("pool-1", 1000), ("pool-2", 1000))
         longer = self.turns("long.txt", 3, ("pool-7", 1000), ("pool-8", 1000))
@@ -112,6 +120,7 @@ class Diff(ProgramTest):
         for status, condition in ((4, "wakeup:workerA p99 > +20%"), (0, "sure wakeup:workerA p99 > +20%"),
                                   (0, "wakeup:workerA p99 > +400%"), (4, "sure task:worker* wait > +1s"),
                                   (0, "task:worker* wait > +2s"), (4, "marker max > 300ms"), (0, "marker median < -1%"),
+                                  (4, "event:sched:sched_switch count > 1"),
                                   (4, "any"), (2, "wakeup:nobody p99 > 1%"), (2, "wakeup p98 > 1%"), (2, "wakeup"),
                                   (2, "wakeup count > 5ms")):
             done = run("diff", GOOD, BAD, "--fail-if", condition)
@@ -123,6 +132,8 @@ class Diff(ProgramTest):
         self.assert_fails(2, "is not a range", "diff", GOOD, BAD, "--before", "5")
         self.assert_fails(2, "has none of the time", "diff", GOOD, BAD, "--after", "1..2")
         self.assert_fails(2, "counts ticks", "diff", GOOD, DATA / "clock-counter.dat")
+        self.assert_fails(2, "counter and x86-tsc count different ticks", "diff", DATA / "clock-counter.dat",
+                          self.recording((DATA / "clock-counter.dat").read_bytes().replace(b"counter", b"x86-tsc"), "tsc.dat"))
         self.assert_fails(2, 'no task is named "workerC"', "diff", GOOD, BAD, "--task", "workerC")
 
     def test_files_that_do_not_overlap_suggest_it(self) -> None:
@@ -152,7 +163,7 @@ class Browser(BrowserTest):
         terminal.type("~")
         terminal.see("1. iomap_dio_rw is new")
         terminal.press("BTab")
-        terminal.see(">iomap_dio_rw", "+ext4_file_write_iter", "before none, after 197.539 ms")
+        terminal.see(">iomap_dio_rw", "+ext4_file_write_iter", "before none, after 197.539 ms +grew")
         terminal.type("|")
         terminal.see(">ext4_file_write_iter", "-ext4_buffered_write_iter")
         terminal.see_no("iomap_dio_rw")
@@ -163,3 +174,8 @@ class Browser(BrowserTest):
         terminal.see("set marks a and b")
         terminal.type("1ma:+500ms\rmbmcGmd~")
         terminal.see("task cyclictest is new", "from 187.263473616")
+
+    def test_files_on_clocks_of_different_units_are_not_compared(self) -> None:
+        terminal = self.open("clock-counter.dat", str(GOOD))
+        terminal.type("~")
+        terminal.see("one clock counts ticks")

@@ -196,6 +196,15 @@ class Stacks(ProgramsTest):
         profile.map("/usr/bin/tiny-x86_64", 0x400000)
         return [addresses(STORED / "symfs/usr/bin/tiny-x86_64")[symbol] + 1 for symbol in symbols]
 
+    def test_a_rare_name_is_not_gone_from_an_export_that_knows_no_programs(self) -> None:
+        profile, export = Profile().map("/no/such/library.so", 0x1000), self.scratch() / "ctf"
+        for address in [0x1010] * 200 + self.in_tiny(profile, "run"):
+            profile.sample(address)
+        path = self.recording(profile.bytes)
+        run("export", "--format", "ctf", "-o", export, path)
+        self.assertIn(("run",), self.stacks(path, *SYMFS))
+        self.assertEqual(self.records("diff", path, export, *SYMFS), [])
+
     def test_the_processors_record_of_calls(self) -> None:
         profile = Profile(has_calls=True)
         deep, outer, start = self.in_tiny(profile, "_ZN4work8too_deepEv", "run", "_start")

@@ -117,6 +117,7 @@ static int direction_of(void *context, uint32_t branch)
 
 static void describe_branch(struct diff_view *self, struct line *out)
 {
+	int direction = direction_of(self, self->branch);
 	uint32_t numbers[SIDE_COUNT];
 	SCOPED(line) figures = { 0 };
 
@@ -131,6 +132,11 @@ static void describe_branch(struct diff_view *self, struct line *out)
 				    : outline_weight_text(outline, outline->branches.at[numbers[side]].total).text);
 	}
 	line_string(&figures, ROLE_TEXT, " ");
+	/* The cursor hides the colour of its branch. */
+	if (direction) {
+		line_string(&figures, flame_role_of_change(direction), direction > 0 ? "+grew" : "-shrank");
+		line_string(&figures, ROLE_TEXT, " ");
+	}
 	line_printf(out, ROLE_QUIET, "%s ", glyph(GLYPH_RULE));
 	line_add_branch(out, ROLE_ACCENT, branch_of(self, self->branch),
 			MAX(self->shown.view.area.width - out->width - figures.width, NARROWEST_NAME));
