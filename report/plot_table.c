@@ -1,5 +1,7 @@
 #include "report/plot_table.h"
 
+#include <math.h>
+
 #include "report/table_writer.h"
 
 /* The keys' columns have the ids from MEMBER_COUNT on. */
@@ -33,6 +35,14 @@ struct plot_table {
 	struct plot_columns columns;
 };
 
+/* A double may round the mean of the greatest values to more than any of them. */
+static int64_t mean_in_whole_units(const struct distribution *values)
+{
+	double mean = distribution_mean(values);
+
+	return mean >= (double)values->max ? values->max : MAX(llround(mean), values->min);
+}
+
 static struct cell cell_at(const struct table *table, size_t row, const struct table_column *member,
 			   struct text *scratch)
 {
@@ -52,6 +62,8 @@ static struct cell cell_at(const struct table *table, size_t row, const struct t
 	case MEMBER_MIN:
 		return (struct cell){ .is_unknown = has_no_value, .number = values->min };
 	case MEMBER_MEAN:
+		if (self->columns.is_real && !has_no_value)
+			return (struct cell){ .number = mean_in_whole_units(values) };
 		return (struct cell){ .is_unknown = has_no_value, .values = values };
 	case MEMBER_MAX:
 		return (struct cell){ .is_unknown = has_no_value, .number = values->max };
@@ -87,8 +99,14 @@ void plot_write_records(const struct plot *plot, uint32_t series, enum row_forma
 				 (struct table_column){ .name = name_of_key(plot->key_names.at[key], &names),
 							.type = CELL_KEY,
 							.id = MEMBER_COUNT + key });
-	for (size_t i = 0; i < (plot->spec->is_level ? MEMBER_COUNT : MEMBER_LEVEL); i++)
-		table_add_column(&self.table, members[i]);
+	for (size_t i = 0; i < (plot->spec->is_level ? MEMBER_COUNT : MEMBER_LEVEL); i++) {
+		struct table_column member = members[i];
+		bool is_value = i == MEMBER_MIN || i == MEMBER_MEAN || i == MEMBER_MAX || i == MEMBER_LEVEL;
+
+		if (is_value && series != NO_SERIES && plot->series.at[series].is_real)
+			member.type = CELL_BILLIONTHS;
+		table_add_column(&self.table, member);
+	}
 	if (is_first)
 		table_write_records(&self.table, format, 0, out);
 	if (series != NO_SERIES)

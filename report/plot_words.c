@@ -1,12 +1,16 @@
 #include "report/plot_words.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "base/text/escape.h"
 #include "report/span_table.h"
+#include "report/table.h"
 
 /* A plain number with more digits than these is shortened on an axis. */
 #define LARGEST_IN_FULL 999999999
+/* The digits of a label cannot divide an axis that is shorter than this part of its lowest value. */
+#define NARROWEST_AXIS 0.002
 
 static void print_span_title(const struct plot_spec *spec, struct text *out)
 {
@@ -62,6 +66,8 @@ static struct short_text value_text(const struct plot_columns *columns, int64_t 
 {
 	struct short_text text;
 
+	if (columns->is_real)
+		return billionths_text(value);
 	if (columns->spec->unit == PLOT_DURATION)
 		return duration_text(value, columns->is_in_ticks);
 	snprintf(text.text, sizeof(text.text), "%s%.30s%s", value < 0 ? "-" : "",
@@ -109,7 +115,9 @@ void plot_print_figures(const struct plot_columns *columns, const struct plot_bi
 		return;
 	double mean = distribution_mean(values);
 
-	if (spec->unit == PLOT_PLAIN && (mean <= -1000 || mean >= 1000) && mean > -0x1p62 && mean < 0x1p62)
+	if (columns->is_real)
+		text_printf(out, ", mean %.6g", mean / BILLION);
+	else if (spec->unit == PLOT_PLAIN && (mean <= -1000 || mean >= 1000) && mean > -0x1p62 && mean < 0x1p62)
 		text_printf(out, ", mean %s", value_text(columns, (int64_t)(mean + (mean < 0 ? -0.5 : 0.5))).text);
 	else if (spec->unit == PLOT_DURATION)
 		text_printf(out, ", mean %s", value_text(columns, (int64_t)mean).text);
@@ -134,11 +142,18 @@ void plot_print_column(const struct plot_columns *columns, const struct plot_col
 
 void plot_print_omissions(const struct plot *plot, struct text *out)
 {
+	static const char *const reasons[UNPLOTTED_COUNT] = {
+		[UNPLOTTED_HUGE_INTEGER] = "of 2^63 or more",
+		[UNPLOTTED_HUGE_REAL] = "of over 9.2e9 among real numbers",
+		[UNPLOTTED_TEXT] = "that cannot be read as a number",
+	};
+
 	if (span_doubts_describe(plot->spans_apart, out))
 		text_char(out, '\n');
-	if (plot->out_of_range)
-		text_printf(out, "Left out: %s value%s of 2^63 or more\n", grouped(plot->out_of_range).text,
-			    plural(plot->out_of_range));
+	for (enum unplotted why = 0; why < UNPLOTTED_COUNT; why++)
+		if (plot->unplotted[why])
+			text_printf(out, "Left out: %s value%s %s\n", grouped(plot->unplotted[why]).text,
+				    plural(plot->unplotted[why]), reasons[why]);
 	if (plot->is_thinned)
 		text_printf(out, "This is a cut, whose filter left out some of these events%s\n",
 			    plot->spec->is_level ? ", so no level is known to hold" : "");
@@ -222,6 +237,29 @@ size_t plot_axis_ticks(const struct plot_axis *axis, long double *ticks, size_t 
 	return count;
 }
 
+static bool is_labelled_in_full(const struct plot_columns *columns, long double value)
+{
+	return columns->spec->unit == PLOT_PLAIN && !columns->is_real && fabsl(value) <= LARGEST_IN_FULL;
+}
+
+static struct short_text label_text(const struct plot_columns *columns, long double value)
+{
+	bool is_duration = columns->spec->unit == PLOT_DURATION && value < 0x1p63;
+	struct short_text text;
+
+	if (is_labelled_in_full(columns, value) || (is_duration && !columns->is_in_ticks))
+		return value_text(columns, (int64_t)value);
+	if (is_duration && value <= LARGEST_IN_FULL)
+		return brief_duration_text((int64_t)value, true);
+	if (columns->is_real)
+		snprintf(text.text, sizeof(text.text), "%.5Lg", value / BILLION);
+	else if (columns->spec->unit == PLOT_KILOHERTZ)
+		snprintf(text.text, sizeof(text.text), "%.6Lg MHz", value / 1000);
+	else
+		snprintf(text.text, sizeof(text.text), "%.4Le", value);
+	return text;
+}
+
 struct short_text plot_axis_text(const struct plot_axis *axis, long double value)
 {
 	const struct plot_columns *columns = axis->columns;
@@ -229,20 +267,19 @@ struct short_text plot_axis_text(const struct plot_axis *axis, long double value
 
 	if (columns->spec->subject == PLOT_RATE)
 		return rate_text(columns, value);
-	if (columns->spec->unit == PLOT_DURATION && value < 0x1p63)
-		return brief_duration_text((int64_t)value, columns->is_in_ticks);
-	if (columns->spec->unit == PLOT_KILOHERTZ)
-		snprintf(text.text, sizeof(text.text), "%.6Lg MHz", value / 1000);
-	else if (value >= -LARGEST_IN_FULL && value <= LARGEST_IN_FULL)
-		return value_text(columns, (int64_t)value);
-	else
-		snprintf(text.text, sizeof(text.text), "%.4Le", value);
+	if (value == axis->low || is_labelled_in_full(columns, axis->low) ||
+	    axis->high - axis->low >= fabsl(axis->low) * NARROWEST_AXIS)
+		return label_text(columns, value);
+	/* Rounded labels would all be the same, so they tell the distance from the lowest. */
+	snprintf(text.text, sizeof(text.text), "+%.30s", label_text(columns, value - axis->low).text);
 	return text;
 }
 
 struct short_text plot_bucket_text(const struct plot_axis *axis, unsigned bucket)
 {
-	return bucket ? plot_axis_text(axis, log2_bucket_floor(bucket)) : (struct short_text){ "under 1" };
+	if (bucket)
+		return label_text(axis->columns, log2_bucket_floor(bucket));
+	return axis->columns->is_real ? (struct short_text){ "0 or less" } : (struct short_text){ "under 1" };
 }
 
 unsigned heat_shade(uint64_t count, uint64_t hottest, unsigned shades)

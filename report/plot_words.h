@@ -36,7 +36,10 @@ double plot_axis_share(const struct plot_axis *axis, long double value);
 /* Finds round values within the axis, at most @most of them, and returns how many. */
 size_t plot_axis_ticks(const struct plot_axis *axis, long double *ticks, size_t most);
 
-/* Returns a value with its unit. The second returns that at which a row of a heat map begins. */
+/*
+ * Returns a value with its unit, or on a narrow axis "+189" for its distance from the lowest. The second returns the
+ * value at which a row of a heat map begins.
+ */
 struct short_text plot_axis_text(const struct plot_axis *axis, long double value);
 struct short_text plot_bucket_text(const struct plot_axis *axis, unsigned bucket);
 

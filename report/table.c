@@ -72,6 +72,18 @@ static void print_key(struct label key, struct text *out)
 		label_print(key, out);
 }
 
+struct short_text billionths_text(int64_t number)
+{
+	/* A time in seconds is such a number too, but keeps its last zeros. */
+	struct short_text text = time_text(number, false);
+	size_t len = strlen(text.text);
+
+	while (text.text[len - 1] == '0')
+		len--;
+	text.text[len - (text.text[len - 1] == '.')] = '\0';
+	return text;
+}
+
 static void print_task(const struct table *table, const struct task_cell *task, struct text *out)
 {
 	SCOPED(text) label = { 0 };
@@ -116,6 +128,9 @@ void cell_print(const struct table *table, enum cell_type type, const struct cel
 	case CELL_DURATION:
 		text_string(out,
 			    (is_brief ? brief_duration_text : duration_text)(cell->number, table->is_in_ticks).text);
+		break;
+	case CELL_BILLIONTHS:
+		text_string(out, billionths_text(cell->number).text);
 		break;
 	case CELL_TIME:
 		text_string(out, time_text(cell->number, table->is_in_ticks).text);

@@ -15,11 +15,12 @@ enum cell_type {
 	CELL_INTEGER,
 	CELL_DURATION,
 	CELL_TIME,
-	CELL_PRIORITY, /* the kernel's number in a record, and "RT 80" for people; the most urgent sorts first */
-	CELL_PERCENT,  /* in hundredths of a percent */
-	CELL_SUM,      /* of a distribution, where it may need more than 64 bits */
-	CELL_MEAN,     /* of a distribution */
-	CELL_WORDED,   /* a number that its maker has put in words; it cannot be sorted */
+	CELL_PRIORITY,	 /* the kernel's number in a record, and "RT 80" for people; the most urgent sorts first */
+	CELL_PERCENT,	 /* in hundredths of a percent */
+	CELL_BILLIONTHS, /* a real number */
+	CELL_SUM,	 /* of a distribution, where it may need more than 64 bits */
+	CELL_MEAN,	 /* of a distribution */
+	CELL_WORDED,	 /* a number that its maker has put in words; it cannot be sorted */
 };
 
 enum accuracy { ACCURACY_EXACT, ACCURACY_ROUGH /* within 1% */, ACCURACY_AT_LEAST };
@@ -122,4 +123,5 @@ double table_bar(const struct table *table, size_t line);
 /* These write titles and cells for people, escaped for display. */
 void table_print_title(const struct table *table, size_t column, struct text *out);
 void table_print_cell(const struct table *table, size_t line, size_t column, struct text *out);
+struct short_text billionths_text(int64_t number);
 void cell_print(const struct table *table, enum cell_type type, const struct cell *cell, struct text *out);

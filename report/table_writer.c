@@ -105,6 +105,10 @@ static void add_member(struct tree *record, const struct table *table, const str
 	case CELL_KEY:
 		add_key(record, column->name, cell->key);
 		break;
+	case CELL_BILLIONTHS:
+		tree_begin_number(record, column->name, true);
+		text_string(record->out, billionths_text(cell->number).text);
+		break;
 	case CELL_SUM:
 		tree_begin_number(record, column->name, true);
 		distribution_print_sum(cell->values, record->out);

@@ -600,6 +600,9 @@ struct node *filter_parse_value_tree(struct filter *filter, struct slice source,
 
 	if (!may_be_text && kinds.has_doubtful_numbers && !kinds.has_numbers)
 		fail_doubtful_number(&parser, root);
+	if (!may_be_text && kinds.has_reals && !kinds.has_numbers)
+		parser_fail(&parser, root->source.at, "%.*s is a real number, which can be plotted but not summed up",
+			    SLICE_ARGS(root->source));
 	if (!may_be_text && kinds.has_text && !kinds.has_numbers)
 		parser_fail(&parser, root->source.at, "%.*s is text, not a number", SLICE_ARGS(root->source));
 	if (root->kind != NODE_FIELD && root->kind != NODE_BUILTIN)

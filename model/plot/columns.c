@@ -71,6 +71,7 @@ struct plot_columns plot_columns_of(const struct plot *plot, uint32_t number, co
 		gaps_of_kind(coverage_gaps(&(plot->whole ?: plot)->coverage, series->cpu), LOST_ANY);
 	struct plot_columns columns = { .spec = plot->spec,
 					.is_in_ticks = plot->is_in_ticks,
+					.is_real = series->is_real,
 					.is_rough = !plot_serves(plot, scale) };
 	struct plot_bin past = series->before;
 	size_t passed = 0;

@@ -22,6 +22,7 @@ struct plot_column {
 struct plot_columns {
 	const struct plot_spec *spec;
 	bool is_in_ticks;
+	bool is_real;  /* the values are in billionths */
 	bool is_rough; /* the plot's bins are too long for them, so they only stand in for better ones */
 	VEC(struct plot_column) all;
 	struct plot_bin total;

@@ -69,6 +69,7 @@ bool level_specify(enum level level, struct trace *trace, struct plot_spec *spec
 	spec->title = levels[level].title;
 	spec->unit = levels[level].unit;
 	spec->is_level = true;
+	spec->is_counter = level == LEVEL_COUNTERS;
 	if (level == LEVEL_QUEUE) {
 		spec->subject = PLOT_QUEUES;
 		return true;

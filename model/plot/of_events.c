@@ -1,4 +1,6 @@
 /* A plot of an expression or of a rate. It is a block pass, which may begin while the blocks are being indexed. */
+#include <math.h>
+
 #include "loader/message/message.h"
 #include "model/coverage/cut_record.h"
 #include "model/messages.h"
@@ -13,6 +15,8 @@ struct point {
 	int64_t value;
 	uint32_t series;
 	uint16_t type;
+	bool is_real;	 /* @value is in billionths */
+	uint8_t why_not; /* UNPLOTTED_COUNT if it has a value */
 };
 
 /* What one thread needs for one block. The points go to the plot together, so that its lock is seldom taken. */
@@ -22,7 +26,6 @@ struct workspace {
 	struct idmap digests; /* of the keys' values; it indexes @series */
 	VEC(uint32_t) series;
 	struct text text;
-	uint64_t out_of_range;
 };
 
 /* The plot's lock guards the members from @idle on. */
@@ -35,6 +38,7 @@ struct event_pass {
 	struct workspace *idle;
 	bool *counted_types, *counted_sources;
 	struct idmap early_blocks; /* those that were taken along with the index */
+	bool must_repeat;	   /* a series has turned out to be real after it had taken integers */
 };
 
 static bool event_pass_start(struct event_pass *pass, struct error *err)
@@ -139,6 +143,25 @@ static uint32_t series_of_row(struct event_pass *pass, struct workspace *work, s
 	return work->series.at[number];
 }
 
+/* Reads a real number, or an integer that is written among real numbers. */
+static void read_digits(struct slice digits, struct text *scratch, struct point *point)
+{
+	char *end;
+
+	scratch->len = 0;
+	text_add(scratch, digits);
+	long double number = strtold(text_terminated(scratch), &end);
+
+	point->is_real = number != floorl(number);
+	number *= point->is_real ? BILLION : 1;
+	if (!digits.len || *end || isnan(number))
+		point->why_not = UNPLOTTED_TEXT;
+	else if (fabsl(number) >= 0x1p63L - 1)
+		point->why_not = point->is_real ? UNPLOTTED_HUGE_REAL : UNPLOTTED_HUGE_INTEGER;
+	else
+		point->value = llroundl(number);
+}
+
 static void read_row(struct event_pass *pass, struct workspace *work, struct formatter *formatter,
 		     const struct row *row)
 {
@@ -146,17 +169,47 @@ static void read_row(struct event_pass *pass, struct workspace *work, struct for
 
 	if (pass->query.measure)
 		value = expression_value(pass->query.measure, formatter, row);
-	uint32_t series = value.kind == VALUE_NUMBER ? series_of_row(pass, work, formatter, row) : NO_SERIES;
+	struct point point = { .position = row->position,
+			       .value = (int64_t)value.number.bits,
+			       .type = row->type->number,
+			       .why_not = UNPLOTTED_COUNT };
 
-	if (series == NO_SERIES)
+	if (LIKELY(value.kind == VALUE_NUMBER)) {
+		if (UNLIKELY(!value.number.is_negative && value.number.bits > INT64_MAX))
+			point.why_not = UNPLOTTED_HUGE_INTEGER;
+	} else if (value.kind != VALUE_TEXT) {
 		return;
-	if (UNLIKELY(!value.number.is_negative && value.number.bits > INT64_MAX))
-		work->out_of_range++;
-	else
-		vec_push(work->points, (struct point){ .position = row->position,
-						       .value = (int64_t)value.number.bits,
-						       .series = series,
-						       .type = row->type->number });
+	} else if (pass->plot->spec->is_counter || expression_is_real(pass->query.measure, row->type)) {
+		read_digits(value.text, &work->text, &point);
+	} else {
+		point.why_not = UNPLOTTED_TEXT;
+	}
+	point.series = series_of_row(pass, work, formatter, row);
+	if (point.series != NO_SERIES)
+		vec_push(work->points, point);
+}
+
+/* The plot's lock must be held. */
+static inline void add_point(struct event_pass *pass, struct point *point)
+{
+	struct plot *plot = pass->plot;
+	struct plot_series *series = &plot->series.at[point->series];
+
+	if (UNLIKELY(point->is_real && !series->is_real) && point->why_not == UNPLOTTED_COUNT) {
+		series->is_real = true;
+		pass->must_repeat |= series->count > 0;
+	}
+	if (UNLIKELY(series->is_real && !point->is_real) && point->why_not == UNPLOTTED_COUNT &&
+	    __builtin_mul_overflow(point->value, BILLION, &point->value))
+		point->why_not = UNPLOTTED_HUGE_REAL;
+	if (LIKELY(point->why_not == UNPLOTTED_COUNT)) {
+		plot_add(plot, point->series, point->value, &point->position);
+		return;
+	}
+	plot->unplotted[point->why_not]++;
+	/* The level has changed, though not to anything that can be drawn. */
+	if (plot->spec->is_level)
+		plot_interrupt(plot, point->series, &point->position);
 }
 
 static struct workspace *borrow_workspace(struct event_pass *pass)
@@ -191,12 +244,11 @@ static bool take_rows(struct event_pass *pass, struct formatter *formatter, stru
 	}
 	pthread_mutex_lock(&plot->lock);
 	vec_each(point, work->points) {
-		plot_add(plot, point->series, point->value, &point->position);
+		add_point(pass, point);
 		pass->counted_types[point->type] = true;
 	}
 	pass->counted_sources[block->stream->source->number] |= work->points.count > 0;
-	plot->out_of_range += work->out_of_range;
-	work->points.count = work->out_of_range = 0;
+	work->points.count = 0;
 	work->next = pass->idle;
 	pass->idle = work;
 	bool goes_on = !plot->has_too_many_series;
@@ -252,10 +304,28 @@ static bool take_slices(struct event_pass *pass, const struct progress *progress
 		if (!block_pass_run(&range, take_block, pass, &part))
 			return false;
 		pthread_mutex_lock(&plot->lock);
-		plot->ready_bins = end;
+		plot->ready_bins = pass->must_repeat ? 0 : end;
 		pthread_mutex_unlock(&plot->lock);
 	}
 	return true;
+}
+
+/* A second pass knows which series are real from its start, so there is never a third. */
+static bool take_all(struct event_pass *pass, const struct progress *progress)
+{
+	struct plot *plot = pass->plot;
+
+	if (!take_slices(pass, progress))
+		return false;
+	if (!pass->must_repeat)
+		return true;
+	pthread_mutex_lock(&plot->lock);
+	plot_clear(plot);
+	memset(plot->unplotted, 0, sizeof(plot->unplotted));
+	idmap_clear(&pass->early_blocks);
+	pass->must_repeat = false;
+	pthread_mutex_unlock(&plot->lock);
+	return take_slices(pass, progress);
 }
 
 /* Has the source's filter left out some events of the types that were counted? */
@@ -298,7 +368,7 @@ bool plot_gather_events(struct plot *plot, const struct plot_input *input, struc
 	if (!event_pass_start(&pass, err))
 		return false;
 	plot_add_losses(plot, input->selection);
-	if (!take_slices(&pass, input->progress))
+	if (!take_all(&pass, input->progress))
 		return false;
 	conclude(&pass);
 	return true;
@@ -407,7 +477,7 @@ bool plot_gather_with_index(struct plot *plot, const struct plot_input *input)
 	bool is_indexed = indexer_wait_done(&trace->indexer, input->progress);
 
 	indexer_set_handler(&trace->indexer, NULL, NULL);
-	if (!is_indexed || !take_slices(&pass, NULL) || !was_guess_right(&pass))
+	if (!is_indexed || !take_all(&pass, NULL) || !was_guess_right(&pass))
 		return false;
 	plot_add_losses(plot, input->selection);
 	conclude(&pass);

@@ -46,6 +46,7 @@ struct plot *plot_new_close_up(const struct plot *whole, const struct scale *sca
 			labels[key] = groups_add_label(&plot->groups, plot_label(whole, number, key));
 		plot_find_series(plot, labels);
 		plot->series.at[number].cpu = whole->series.at[number].cpu;
+		plot->series.at[number].is_real = whole->series.at[number].is_real;
 		for (size_t i = 0; whole->spec->is_level && i < earlier_bins; i++)
 			plot_bin_merge(&plot->series.at[number].before, &whole->series.at[number].bins[i]);
 	}

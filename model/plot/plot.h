@@ -10,7 +10,10 @@
 #include "model/plot/spec.h"
 #include "model/timeline/bin_builder.h"
 
-enum { NO_SERIES = UINT32_MAX };
+enum { NO_SERIES = UINT32_MAX, BILLION = 1000000000 };
+
+/* Why a value is not in the plot. */
+enum unplotted { UNPLOTTED_HUGE_INTEGER, UNPLOTTED_HUGE_REAL, UNPLOTTED_TEXT, UNPLOTTED_COUNT };
 
 struct plot_bin {
 	struct distribution values;	 /* only its totals */
@@ -26,6 +29,7 @@ struct plot_series {
 	uint64_t *heat;		/* LOG2_BUCKET_COUNT counts for each bin; NULL unless the spec has heat */
 	struct plot_bin before; /* what came before the first bin */
 	uint64_t count;
+	bool is_real; /* some of its values are real numbers, so all are kept in billionths */
 	uint16_t cpu; /* the only one whose losses matter, or CPU_UNKNOWN */
 };
 
@@ -50,7 +54,7 @@ struct plot {
 	struct coverage coverage; /* every gap is LOST_ANY here */
 	bool has_too_many_series;
 	bool is_thinned; /* a cut has left out some of its events, so no level is known to hold */
-	uint64_t out_of_range;
+	uint64_t unplotted[UNPLOTTED_COUNT];
 	uint64_t spans_apart[DOUBT_COUNT];
 	struct text missing_events; /* what to record, if there are no spans */
 	struct arena arena;

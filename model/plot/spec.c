@@ -60,11 +60,31 @@ bool plot_spec_push_filters(const struct plot_spec *spec, struct filter_stack *s
 	return true;
 }
 
+bool expression_is_real(const struct filter *expression, const struct event_type *type)
+{
+	const struct field *field = expression_field(expression, type);
+
+	return field && field->kind == FIELD_REAL;
+}
+
+/* To the filter language a real number is text, so it is no measure for statistics. Returns NULL for any other. */
+static struct filter *parse_real_measure(const struct plot_spec *spec, struct trace *trace)
+{
+	struct filter *measure = expression_parse(trace, slice_of(spec->of), EXPRESSION_ANY, &(struct error){ 0 });
+
+	vec_each(type, trace->recording->catalog.types)
+		if (measure && (spec->is_counter || expression_is_real(measure, *type)))
+			return measure;
+	filter_free(measure);
+	return NULL;
+}
+
 bool plot_spec_make_query(const struct plot_spec *spec, struct trace *trace, struct stats_query *query,
 			  const char **faulty, struct error *err)
 {
 	*faulty = spec->of;
-	if (spec->of && !stats_query_set_measure(query, trace, slice_of(spec->of), err))
+	query->measure = spec->of ? parse_real_measure(spec, trace) : NULL;
+	if (spec->of && !query->measure && !stats_query_set_measure(query, trace, slice_of(spec->of), err))
 		return false;
 	*faulty = spec->by;
 	return !spec->by || stats_query_set_keys(query, trace, slice_of(spec->by), err);

@@ -26,6 +26,7 @@ struct plot_spec {
 	VEC(struct plot_filter) filters;
 	const char *of, *by; /* @by may be NULL */
 	bool is_level;	     /* each value holds until the next of its series */
+	bool is_counter;     /* its values are words in markers, which may be real numbers */
 	bool has_heat;	     /* the values are also counted by their powers of two */
 
 	const struct span_kind *span_kind;
@@ -50,6 +51,9 @@ void plot_spec_set_spans(struct plot_spec *spec, const struct span_kind *kind, c
 
 /* Parses the spec's filters onto @stack. */
 bool plot_spec_push_filters(const struct plot_spec *spec, struct filter_stack *stack, struct error *err);
+
+/* Is the expression a field that holds a real number in events of that type? */
+bool expression_is_real(const struct filter *expression, const struct event_type *type);
 
 /* Both parse the rest, for events and for spans. On an error, @faulty is the text that its offset is in. */
 bool plot_spec_make_query(const struct plot_spec *spec, struct trace *trace, struct stats_query *query,

@@ -349,6 +349,19 @@ class Analyses(CtfTraceTest):
 
 
 class Browser(BrowserTest, CtfTraceTest):
+    def test_a_real_field_is_plotted(self):
+        trace = self.samples / "lttng-ust"
+        values = [event["fields"]["half"] for event in self.records("report", "-F", "demo:fields", trace)]
+        column, = self.records("plot", "--of", "half", "--columns", "1", trace)
+        self.assertEqual((column["count"], column["min"], column["max"]), (len(values), min(values), max(values)))
+        self.assert_fails(2, "half is a real number", "stats", "--of", "half", trace)
+        terminal = self.open(trace, "-F", "demo:fields")
+        terminal.press("Enter")
+        terminal.see("V plot", "half")
+        terminal.type("jjjjV")
+        terminal.see(f"half of demo:fields  {len(values)} values, 0 to {max(values):g}")
+        self.quit(terminal)
+
     def test_a_kernel_trace_from_the_list_to_why(self):
         terminal = self.open(self.samples / "lttng-kernel", width=200, height=30)
         terminal.see("17,817 events", "SCHED", "waited 427.431 us")

@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from browsing import SAMPLE, BrowserTest
-from program import ProgramTest, Record
+from program import ProgramTest, Record, run
 
 KMALLOCS = "armv7l-events.dat"
 LOSSES = "lost-midstream.dat"
@@ -18,7 +18,7 @@ def line(milliseconds: float, body: str, cpu: int = 0) -> str:
     return f"  demo-5  [{cpu:03}] ..... {10 + milliseconds / 1000:.6f}: {body}\n"
 
 
-def counter(milliseconds: float, value: int, name: str = "depth") -> str:
+def counter(milliseconds: float, value: object, name: str = "depth") -> str:
     return line(milliseconds, f"tracing_mark_write: C|5|{name}|{value}")
 
 
@@ -87,6 +87,16 @@ class Records(PlotTest):
             self.assertEqual([column["level"] for column in columns], [None, None, 4, 4, None, None, None, None, -2, -2])
             self.assertEqual([round(column["gap"] / MS, 1) for column in columns], [0, 0, 0, 0, 0.5, 1, 0.5, 0, 0, 0])
 
+    def test_a_counter_may_have_real_values(self) -> None:
+        for values, levels in (([1, 2.5, -0.125, 4], [1, 2.5, -0.125, 4]), ([0.5, 1.5, 1e-9, 7.25], [0.5, 1.5, 1e-9, 7.25]),
+                               ([1, "none", 2**64 - 1, 4], [1, None, None, 4]), ([10**10, 0.5, "nan", 2], [None, 0.5, None, 2])):
+            path = self.text([counter(i, value) for i, value in enumerate(values)] + [counter(3, 2**40, "size")])
+            columns = self.records("plot", "counters", "--columns", "4", path)
+            self.assertEqual([column["level"] for column in columns], levels + [None] * 3 + [2**40])
+            self.assertEqual([column["mean"] for column in columns[:4]], levels)
+        self.assertIn("1 value of over 9.2e9 among real numbers\ntrnav: Left out: 1 value that cannot be read",
+                      run("plot", "counters", path).stderr)
+
     def test_no_level_holds_in_a_cut_that_thinned_it_out(self) -> None:
         cut = self.scratch() / "cut.dat"
         self.lines("export", "--format", "dat", "-o", cut, "-F", "cpu_idle: state < 100", "causes/chain.dat")
@@ -138,6 +148,11 @@ class Pictures(PlotTest):
         rows = [row[13:] for row in self.lines("plot", "--of", "n", "--columns", "10", "--rows", "5", "--ascii", path)[1:6]]
         self.assertEqual((rows[0], rows[4]), ("    |", "       |"))
 
+    def test_an_axis_tells_close_values_apart(self) -> None:
+        path = self.text([line(0, f"tick: n={10**12}"), line(9, f"tick: n={10**12 + 189}")])
+        rows = self.lines("plot", "--of", "n", "--rows", "2", "--ascii", path)
+        self.assertEqual([row[:12].strip() for row in rows[1:3]], ["+189", "1.0000e+12"])
+
     def test_a_heat_map_has_each_value_in_its_row(self) -> None:
         path = self.text([line(0, "tick: n=4"), *[line(5, "tick: n=17")] * 8, line(9.999, "tick: n=15")])
         rows = self.lines("plot", "--of", "n", "--heat", "--columns", "3", "--rows", "3", "--ascii", path)
@@ -177,7 +192,7 @@ class Lanes(PlotTest, BrowserTest):
         terminal.press("8")
         terminal.see("DURATION")
         terminal.press("V")
-        terminal.see(">wakeup spans  449 spans, 9.104 us to 14.248 ms", "14.24 ms┤", "^ peak", "CPU 3")
+        terminal.see(">wakeup spans  449 spans, 9.104 us to 14.248 ms", "14.248 ms┤", "^ peak", "CPU 3")
         terminal.type("Z#l")
         terminal.see("plots only", "8.389 ms┤", "to 14.248 ms, mean 1.")
         terminal.press("Enter")

@@ -92,9 +92,10 @@ static void filter_on_field(struct detail_view *self, enum action action)
 static bool has_number(struct view *view, const char *name, const struct row *row)
 {
 	struct filter *expression =
-		expression_parse(view->document->trace, slice_of(name), EXPRESSION_NUMBER, &(struct error){ 0 });
+		expression_parse(view->document->trace, slice_of(name), EXPRESSION_ANY, &(struct error){ 0 });
 	bool is_number =
-		expression && expression_value(expression, view->document->formatter, row).kind == VALUE_NUMBER;
+		expression && (expression_is_real(expression, row->type) ||
+			       expression_value(expression, view->document->formatter, row).kind == VALUE_NUMBER);
 
 	filter_free(expression);
 	return is_number;
@@ -113,11 +114,11 @@ static void plot_field(struct detail_view *self)
 	}
 	SCOPED(held_row) held = trace_row(view->document->trace, &self->position);
 
-	if (!has_number(view, current->label, &held.row)) {
-		notify(view->document, ROLE_TEXT, "%s is no number, so it cannot be plotted", current->label);
-		return;
-	}
 	if (!level_specify_field(view->document->formatter, &held.row, current->label, &spec)) {
+		if (!has_number(view, current->label, &held.row)) {
+			notify(view->document, ROLE_TEXT, "%s is no number, so it cannot be plotted", current->label);
+			return;
+		}
 		phrase_dimension(view->document->trace->recording, DIMENSION_EVENT, &(int32_t){ self->type }, 1, &type);
 		plot_spec_set_value(&spec, current->label);
 		plot_spec_add_filter(&spec, text_terminated(&type), false);
