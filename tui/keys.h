@@ -179,7 +179,7 @@ enum scope_level {
 	X(PREVIOUS_KIND, LATENCY, "[", "The previous kind") \
 	X(NEXT_PAGE, LATENCY, "Tab", "The next page: longest, by name, task or CPU, histogram", "page", 0) \
 	X(PREVIOUS_PAGE, LATENCY, "S-Tab", "The previous page") \
-	X(PLOT_SPANS, LATENCY, "V", "Plot these spans over time, or those of this row's group", "plot", 1) \
+	X(PLOT_SPANS, LATENCY, "V", "Plot these spans over time, or those of this row's group", "plot", 2) \
 	X(SPAN_ONLY, LATENCY, "=", "Only the spans of this row's name, CPU or task", "only", 1) \
 	X(SPAN_ALL, LATENCY, "Backspace -", "All spans of the kind again") \
 	X(SPAN_REAL_TIME, LATENCY, "R", "Only the spans of real-time tasks, or of all again", "RT only", 2) \
@@ -208,7 +208,7 @@ enum scope_level {
 	X(FIGURES_OF, STATISTICS, "O", "Add the sum, extremes and percentiles of an expression; empty for none", "of", 0) \
 	X(GROUP_EVENTS, STATISTICS, "Enter", "Show the group's events, from its extreme if it is sorted by a figure", "events", 0) \
 	X(PLOT_GROUP, STATISTICS, "V", "Plot the group's rate over time, or its expression", "plot", 0) \
-	X(NEXT_GROUPING, STATISTICS, "Tab", "Group by event, task, comm, cpu or system, in turn", "next key", 1) \
+	X(NEXT_GROUPING, STATISTICS, "Tab", "Group by event, task, comm, cpu or system, in turn", "regroup", 1) \
 	X(OPEN_BRANCH, CALL_TREE, "l Right", "Open the branch, or go into it", "open", 0) \
 	X(CLOSE_BRANCH, CALL_TREE, "h Left", "Close it, or go out of it") \
 	X(FLAME_LEFT, FLAME, "h Left", "The branch to the left") \
