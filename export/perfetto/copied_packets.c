@@ -129,6 +129,8 @@ static bool copy_packet(void *context, const struct timed_packet *timed)
 	field_end(out, start);
 	if (is_whole && copying->has_other_times && timed->time != NO_TIME)
 		omit(&copying->export->omissions, OMITTED_PACKET_TIME);
+	if (is_whole && copying->cut->filter.len && timed->has_unread_content)
+		omit(&copying->export->omissions, OMITTED_UNFILTERED_PACKET);
 	return out->len < PENDING_BYTES ||
 	       (write_pending(copying) && progress_report(&copying->export->stage, timed->progress));
 }

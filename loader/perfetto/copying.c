@@ -72,6 +72,15 @@ static bool is_summand(const struct tracks *tracks, const struct packet *packet,
 	return number != IDMAP_ABSENT && tracks->all.at[number].is_incremental;
 }
 
+static bool has_unread_content(const struct packet *packet)
+{
+	enum { SYNC_MARKER = 36, SERVICE_EVENT = 69, TRACE_UUID = 89 };
+
+	if (!packet->kind || packet->kind == SYNC_MARKER || packet->kind == SERVICE_EVENT || packet->kind == TRACE_UUID)
+		return false;
+	return packet->machine || !scan_reads_kind(packet->kind);
+}
+
 static bool visit_packet(struct walk *walk, const struct packet *packet)
 {
 	struct defaults defaults = defaults_for(walk, packet);
@@ -81,6 +90,7 @@ static bool visit_packet(struct walk *walk, const struct packet *packet)
 				      .makes_rows = !packet->machine && packet_kind_makes_rows(packet->kind),
 				      .is_summand = is_summand(&walk->perfetto->tracks, packet, defaults.track),
 				      .is_time_summand = packet->has_timestamp && clock >= PERFETTO_FIRST_PRIVATE_CLOCK,
+				      .has_unread_content = has_unread_content(packet),
 				      .progress = (double)walk->cutter.offset / (double)walk->cutter.end };
 	int64_t time;
 

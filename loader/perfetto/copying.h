@@ -6,10 +6,11 @@
 
 struct timed_packet {
 	struct packet packet;
-	int64_t time;	      /* as it is shown; NO_TIME if it has none on the trace's clock */
-	bool makes_rows;      /* and they are in a buffer of packets */
-	bool is_summand;      /* it is a counter's value that later ones are added to */
-	bool is_time_summand; /* later packets' times may be added to its own */
+	int64_t time;		 /* as it is shown; NO_TIME if it has none on the trace's clock */
+	bool makes_rows;	 /* and they are in a buffer of packets */
+	bool is_summand;	 /* it is a counter's value that later ones are added to */
+	bool is_time_summand;	 /* later packets' times may be added to its own */
+	bool has_unread_content; /* it tells of the traced system, and trnav skips it */
 	double progress;
 };
 

@@ -74,6 +74,13 @@ class PerfettoExportTest(ExportTest):
         out = self.made(TRACKS, packet(bundle(0, marker(7000, 5, "x"), marker(13500, 5, "y"))), flags=("-F", "print"))
         self.assertEqual(track_event_names(out), ["only the events of: print"])
 
+    def test_packets_that_escape_a_filter_are_told_of(self) -> None:
+        packets = (BLOCKED, packet((8, 5000), (LOG, [(1, "secret")]), sequence=5), packet((69, [(2, 1)]), sequence=6))
+        self.made(*packets, flags=("-F", "sched_switch"))
+        self.assertIn("1 packet copied whole, such as logs", self.remarks)
+        self.made(*packets, flags=("--since", "2000ns"))
+        self.assertNotIn("copied whole", self.remarks)
+
     def test_a_cut_has_the_state_at_its_start(self) -> None:
         out = self.made(BLOCKED, flags=("--since", "9000ns"))
         self.assertEqual([(span["begin"], span["end"]) for span in self.records("spans", "sleep", out)], [(2000, 9000)])
