@@ -29,6 +29,7 @@ bool scan_reads_kind(uint32_t kind)
 					   PACKET_FTRACE_STATS,
 					   PACKET_TRACE_STATS,
 					   PACKET_SYSTEM_INFO,
+					   PACKET_THREAD_DESCRIPTOR,
 					   PACKET_TRACK_DESCRIPTOR,
 					   OWN_MESSAGE,
 					   PACKET_ZLIB,
@@ -96,6 +97,8 @@ static void take_packet(struct perfetto *perfetto, const struct scanned_packet *
 		own_parts_take(perfetto, packet->data);
 	else if (packet->kind == PACKET_TRACK_DESCRIPTOR)
 		tracks_take_descriptor(perfetto, packet);
+	else if (packet->kind == PACKET_THREAD_DESCRIPTOR)
+		tracks_take_thread_of_sequence(perfetto, sequence, packet);
 	else if (packet->is_for_perfetto)
 		return;
 	else if (packet_kind_makes_rows(packet->kind) && packet->needs_state && !sequence->has_state)

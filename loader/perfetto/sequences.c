@@ -16,7 +16,7 @@ static void clear_state(struct sequence *sequence)
 	arena_free(&sequence->arena);
 	sequence->arena = (struct arena){ 0 };
 	sequence->default_clock = 0;
-	sequence->default_track = 0;
+	sequence->default_track = sequence->thread_track = 0;
 	sequence->pointers = NULL;
 	sequence->bytes_of_pass = 0;
 	sequence->has_state = false;
@@ -85,8 +85,10 @@ struct sequence *sequences_take(struct perfetto *perfetto, const struct packet *
 	sequence->has_untold_loss |= follows_loss;
 	sequence->losses += follows_drop;
 	sequence->damages_seen = perfetto->lanes.damages;
-	if (packet->clears_state || packet->is_first || follows_loss)
+	if (is_new || packet->clears_state || packet->is_first || follows_loss) {
 		clear_state(sequence);
+		sequence->generation = ++sequences->generations;
+	}
 	sequence->has_state |= packet->clears_state;
 	sequence->bytes_of_pass += packet->bytes.len;
 	if (packet->has_defaults) {

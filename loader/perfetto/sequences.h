@@ -30,6 +30,8 @@ struct sequence {
 	struct arena arena;
 	uint32_t default_clock;
 	uint64_t default_track;
+	uint64_t thread_track; /* for events with no track and no default; 0 if no thread is known */
+	uint64_t generation;   /* no other sequence has it, and it changes whenever the state is cleared */
 
 	struct pointer_table *pointers; /* NULL unless it tells where passes begin */
 	uint64_t bytes_of_pass;
@@ -39,6 +41,7 @@ struct sequences {
 	struct idmap ids;
 	VEC(struct sequence *) all;
 	uint32_t passes;
+	uint64_t generations;
 };
 
 /* Brings the packet's sequence up to date, and returns it. */

@@ -25,6 +25,22 @@ static char *copy_of(struct slice name)
 	return memory_printf("%.*s", SLICE_ARGS(shortened(name)));
 }
 
+static void take_thread(struct perfetto *perfetto, struct track *track, struct slice thread)
+{
+	track->process = (int32_t)wire_number(thread, TRACK_OWNER_PID);
+	track->thread = (int32_t)wire_number(thread, TRACK_OWNER_TID);
+	trace_facts_take_thread(perfetto, track->thread, track->process, wire_bytes(thread, TRACK_THREAD_NAME));
+}
+
+void tracks_take_thread_of_sequence(struct perfetto *perfetto, struct sequence *sequence, const struct packet *packet)
+{
+	/* Writers choose their ids at random or count from 1, so no track is likely to have this one. */
+	uint64_t uuid = hash_mixed(hash_mixed(0, PACKET_THREAD_DESCRIPTOR), wire_number(packet->data, TRACK_OWNER_TID));
+
+	take_thread(perfetto, track_of(&perfetto->tracks, uuid), packet->data);
+	sequence->thread_track = uuid;
+}
+
 void tracks_take_descriptor(struct perfetto *perfetto, const struct packet *packet)
 {
 	struct track *track = track_of(&perfetto->tracks, wire_number(packet->data, TRACK_UUID));
@@ -39,15 +55,10 @@ void tracks_take_descriptor(struct perfetto *perfetto, const struct packet *pack
 		} else if (field.number == TRACK_PROCESS) {
 			track->process = (int32_t)wire_number(field.bytes, TRACK_OWNER_PID);
 		} else if (field.number == TRACK_THREAD) {
-			track->process = (int32_t)wire_number(field.bytes, TRACK_OWNER_PID);
-			track->thread = (int32_t)wire_number(field.bytes, TRACK_OWNER_TID);
-			trace_facts_take_thread(perfetto, track->thread, track->process,
-						wire_bytes(field.bytes, TRACK_THREAD_NAME));
+			take_thread(perfetto, track, field.bytes);
 		} else if (field.number == TRACK_COUNTER) {
 			track->is_incremental = wire_number(field.bytes, COUNTER_IS_INCREMENTAL);
 			track->multiplier = (int64_t)wire_number(field.bytes, COUNTER_MULTIPLIER);
-			track->total = 0;
-			track->real_total = 0;
 		}
 	}
 }
@@ -135,30 +146,20 @@ static void add_details(struct perfetto *perfetto, const struct sequence *sequen
 		made_row_string(&perfetto->made_rows, slice_of("args"), text_slice(list));
 }
 
-/* An end does not repeat its slice's name, so the track remembers that. The cookie tells slices of one name apart. */
-static void write_asynchronous(struct tracks *tracks, struct track *track, uint32_t process, bool begins,
-			       struct slice name)
-{
-	if (begins)
-		vec_push(track->open_slices,
-			 (struct open_slice){ .name = copy_of(name), .cookie = ++tracks->slices_begun });
-	const struct open_slice *slice = track->open_slices.count ? vec_last(track->open_slices) : NULL;
-
-	text_printf(&tracks->marker, "%c|%u|%s|%" PRIu64, begins ? 'S' : 'F', process, slice ? slice->name : "",
-		    slice ? slice->cookie : 0);
-	if (!begins && slice)
-		free(track->open_slices.at[--track->open_slices.count].name);
-}
-
 /* The value is a real number only if it was recorded as one. */
-static void add_value(struct perfetto *perfetto, struct track *track, struct slice event,
-		      const struct row_origin *origin)
+static void add_value(struct perfetto *perfetto, const struct sequence *sequence, struct track *track,
+		      struct slice event, const struct row_origin *origin)
 {
 	struct wire_field real = wire_find(event, TRACK_EVENT_REAL);
 	uint64_t multiplier = (uint64_t)track->multiplier ?: 1;
 	uint64_t integer = wire_number(event, TRACK_EVENT_INTEGER) * multiplier, bits;
 	double value = wire_double(real.value) * (double)(int64_t)multiplier;
 
+	if (track->generation != sequence->generation) {
+		track->generation = sequence->generation;
+		track->total = 0;
+		track->real_total = 0;
+	}
 	if (track->is_incremental) {
 		value = track->real_total += value;
 		integer = track->total += integer;
@@ -175,7 +176,8 @@ bool tracks_take_event(struct perfetto *perfetto, const struct sequence *sequenc
 {
 	struct tracks *tracks = &perfetto->tracks;
 	struct wire_field uuid = wire_find(packet->data, TRACK_EVENT_TRACK);
-	struct track *track = track_of(tracks, uuid.number ? uuid.value : sequence->default_track);
+	uint64_t id = uuid.number ? uuid.value : sequence->default_track ?: sequence->thread_track;
+	struct track *track = track_of(tracks, id);
 	const struct track *owner = owner_of(tracks, track);
 	uint64_t kind = wire_number(packet->data, TRACK_EVENT_KIND);
 	struct slice name =
@@ -186,12 +188,15 @@ bool tracks_take_event(struct perfetto *perfetto, const struct sequence *sequenc
 		return false;
 	origin.task = owner->thread > 0 ? owner->thread : TASK_UNKNOWN;
 	if (kind == TRACK_VALUE) {
-		add_value(perfetto, track, packet->data, &origin);
+		add_value(perfetto, sequence, track, packet->data, &origin);
 		return true;
 	}
 	tracks->marker.len = 0;
-	if (kind != TRACK_INSTANT && track->thread <= 0)
-		write_asynchronous(tracks, track, process, kind == TRACK_BEGIN, name);
+	/* A descriptor may come after its track's first slices, whose ends must still be of their form. */
+	track->is_asynchronous |= kind != TRACK_INSTANT && track->thread <= 0;
+	if (kind != TRACK_INSTANT && track->is_asynchronous)
+		text_printf(&tracks->marker, "%c|%u|%.*s|%" PRIu64, kind == TRACK_BEGIN ? 'S' : 'F', process,
+			    SLICE_ARGS(name), id);
 	else if (kind == TRACK_END)
 		text_printf(&tracks->marker, "E|%u", process);
 	else
@@ -206,12 +211,8 @@ bool tracks_take_event(struct perfetto *perfetto, const struct sequence *sequenc
 
 void tracks_free(struct tracks *tracks)
 {
-	vec_each(track, tracks->all) {
-		vec_each(slice, track->open_slices)
-			free(slice->name);
-		vec_free(track->open_slices);
+	vec_each(track, tracks->all)
 		free(track->name);
-	}
 	vec_free(tracks->all);
 	idmap_free(&tracks->uuids);
 	text_free(&tracks->marker);

@@ -21,6 +21,9 @@ static bool print_in_notation(const struct notation *notation, const struct atra
 		return false;
 	text_string(out, notation->before_name);
 	escape_for_display(out, notation->before_number ? marker->name : marker->body);
+	/* The end of a track event has no name, so the space before that goes. */
+	if (notation->letter == 'F' && !marker->name.len)
+		out->len--;
 	if (notation->before_number) {
 		text_string(out, notation->before_number);
 		escape_for_display(out, marker->last);

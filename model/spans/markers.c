@@ -1,6 +1,7 @@
 /*
  * A marker's span is one that a program has written to trace_marker, in Android's notation. B|pid|name and E|pid nest
  * within a thread. S|pid|name|cookie goes with the F that has the same text, in whichever thread.
+ * The cookie of a Perfetto track event stands for its track, in which the slices nest.
  */
 #include "loader/message/atrace.h"
 #include "model/spans/edges.h"
@@ -26,6 +27,10 @@ static bool read_marker(const struct edge_input *input, struct span_edge *edge)
 		edge->subject = (int32_t)(marker.process | UINT32_C(1) << 31);
 		edge->role = marker.letter == 'F' ? EDGE_ENDS : EDGE_BEGINS;
 		name = marker.name;
+		if (strcmp(row->type->name, "track_event") == 0) {
+			edge->key = hash_mixed(hash_mixed(0, 'T'), slice_hash(marker.last));
+			edge->role = marker.letter == 'F' ? EDGE_ENDS : EDGE_NESTS;
+		}
 	} else {
 		return false;
 	}

@@ -145,7 +145,8 @@ class Forms(BriefTest):
 
     def test_markers(self) -> None:
         marks = {"B|231|cycle": "begin cycle", "B|231|a|b": "begin a|b", "E": "end", "E|231": "end", "E|231|cycle": "end cycle",
-                 "S|231|fetch|7": "begin fetch, async 7", "F|231|fetch|7": "end fetch, async 7", "C|231|depth|-1": "depth = -1"}
+                 "S|231|fetch|7": "begin fetch, async 7", "F|231|fetch|7": "end fetch, async 7", "F|231||7": "end, async 7",
+                 "C|231|depth|-1": "depth = -1"}
         marks |= {other: other for other in ("B|cycle", "B|231|", "C|231|depth", "E|x", "pid=231 cpu=2 ptr=0xffff90949dc18620 x=1")}
         self.assert_briefs({f"tracing_mark_write: {mark}": brief for mark, brief in marks.items()})
 

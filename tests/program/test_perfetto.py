@@ -134,6 +134,37 @@ class PerfettoTest(FollowTest):
         done = run("check", self.trace(TRACKS, packet((8, 1), NEEDS_STATE, (42, 1), (11, [(9, 2)]), sequence=2)))
         self.assertIn("left out: 1 packet in need of names", done.stdout)
 
+    def slices(self, *packets: bytes) -> list[tuple[str, int, int]]:
+        """An export must have the same ones."""
+        path, copy = self.trace(*packets), self.scratch() / "copy"
+        self.lines("export", "--format", "perfetto", "-o", copy, path)
+        found, copied = (sorted((span["name"], span["begin"], span["end"]) for span in self.records("spans", "marker", recording))
+                         for recording in (path, copy))
+        self.assertEqual(found, copied)
+        return found
+
+    def test_slices_that_other_threads_end_nest_in_the_order_of_time(self) -> None:
+        begins = [packet((8, time), (11, [(9, 1), (11, 8), (23, name)])) for time, name in ((100, "a"), (300, "b"), (310, "c"))]
+        ends = [packet((8, time), (11, [(9, 2), (11, 8)]), sequence=2) for time in (200, 320, 450)]
+        for packets in (begins + ends, ends + begins):
+            self.assertEqual(self.slices(*packets), [("a", 100, 200), ("b", 300, 450), ("c", 310, 320)])
+
+    def test_a_descriptor_may_come_within_a_slice(self) -> None:
+        self.assertEqual(self.slices(packet((8, 100), (11, [(9, 1), (11, 7), (23, "a")])), packet((60, [(1, 7), (4, [(1, 40), (2, 41)])])),
+                                     packet((8, 200), (11, [(9, 2), (11, 7)]))), [("a", 100, 200)])
+
+    def test_a_slice_with_no_track_is_of_its_sequences_thread(self) -> None:
+        threads = [packet(CLEARS_STATE, (44, [(1, 40), (2, thread)]), sequence=thread) for thread in (41, 42)]
+        edges = [packet((8, time), (11, [(9, kind), (23, name)]), sequence=thread)
+                 for time, kind, name, thread in ((100, 1, "a", 41), (150, 1, "b", 42), (200, 2, "", 41), (300, 2, "", 42))]
+        self.assertEqual(self.slices(*threads, *edges), [("a", 100, 200), ("b", 150, 300)])
+        self.assertEqual([row["pid"] for row in self.rows(*threads, *edges)], [41, 42, 41, 42])
+
+    def test_a_counter_adds_up_until_its_sequence_is_cleared(self) -> None:
+        track = packet((60, [(1, 9), (8, [(5, 1)])]))
+        first, second, third = (packet((8, time), (11, [(9, 4), (11, 9), (30, 5)])) for time in (1, 2, 3))
+        self.assertEqual([row["fields"]["value"] for row in self.rows(track, first, track, second, packet(CLEARS_STATE), third)], [5, 10, 5])
+
     def test_samples_reach_calls(self) -> None:
         path = self.trace(SAMPLES)
         copy = self.scratch() / "ctf"
