@@ -31,7 +31,7 @@
 	X(SWITCH_RECORDS, "profile", "written without its switch records; --format perf keeps them")               \
 	X(OTHER_PACKETS, "Perfetto trace", "written without the packets that trnav skips: export each by itself")  \
 	X(PACKET_TIME, "packet", "copied with the recorded time, so Perfetto may misplace it among the events")    \
-	X(UNFILTERED_PACKET, "packet", "copied whole, such as logs: a filter cannot apply to what trnav skips")    \
+	X(UNFILTERED_PACKET, "packet", "exported in spite of the filter: trnav cannot filter logs and the like")   \
 	X(RENAME, "task", "saved under the first of several names")                                                \
 	X(INSTANCE, "event", "of other buffers merged with those of the first")                                    \
 	X(LOSS, "mark", "of lost events left out: the format has no place for them")                               \

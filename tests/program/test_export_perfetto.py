@@ -77,9 +77,9 @@ class PerfettoExportTest(ExportTest):
     def test_packets_that_escape_a_filter_are_told_of(self) -> None:
         packets = (BLOCKED, packet((8, 5000), (LOG, [(1, "secret")]), sequence=5), packet((69, [(2, 1)]), sequence=6))
         self.made(*packets, flags=("-F", "sched_switch"))
-        self.assertIn("1 packet copied whole, such as logs", self.remarks)
+        self.assertIn("1 packet exported in spite of the filter", self.remarks)
         self.made(*packets, flags=("--since", "2000ns"))
-        self.assertNotIn("copied whole", self.remarks)
+        self.assertNotIn("in spite of", self.remarks)
 
     def test_a_cut_has_the_state_at_its_start(self) -> None:
         out = self.made(BLOCKED, flags=("--since", "9000ns"))
