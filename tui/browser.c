@@ -84,7 +84,7 @@ static enum pace follow_saving(struct browser *browser)
 	if (saving_has_kept_all(browser->saving))
 		browser->reading.blocks_saved = browser->document.trace->recording->block_count;
 	if (omitted.len)
-		screen_push(&browser->screen, text_view_new(browser, "Not exported", text_slice(&omitted)));
+		screen_push(&browser->screen, text_view_new(browser, "About this export", text_slice(&omitted)));
 	saving_free(browser->saving);
 	browser->saving = NULL;
 	return PACE_DONE;

@@ -209,21 +209,34 @@ void cpu_lanes_take_damage(struct perfetto *perfetto, const struct error *damage
 	lanes->damages++;
 }
 
+static const struct lane *lane_with_last_event(const struct lanes *lanes)
+{
+	const struct lane *last = NULL;
+
+	vec_each(lane, lanes->all)
+		if ((*lane)->has_events && (!last || (*lane)->latest > last->latest))
+			last = *lane;
+	return last;
+}
+
 void cpu_lanes_end(struct perfetto *perfetto, bool has_lost_end)
 {
 	struct lanes *lanes = &perfetto->lanes;
+	const struct lane *last = lane_with_last_event(lanes);
 
 	vec_each(entry, lanes->all) {
 		struct lane *lane = *entry;
 		enum lane_gap gap = pending_gap(lanes, lane);
+		/* A CPU that lost all its events has no time of its own for the gap row. */
+		const struct lane *timed = lane->has_events ? lane : lane->has_overrun ? last : NULL;
 
-		if (!lane->has_events || (gap == GAP_NONE && (!has_lost_end || lane->is_own)))
+		if (!timed || (gap == GAP_NONE && (!has_lost_end || lane->is_own)))
 			continue;
 		close_block(perfetto, lane);
 		begin_with_gap(lanes, lane, gap == GAP_NONE ? GAP_LOSS : gap);
-		lane->block.earliest = lane->block.latest = lane->latest;
+		lane->block.earliest = lane->block.latest = timed->latest;
 		lane->block.offset = perfetto->cutter.offset;
-		vec_push(lane->steps.all, lane->last_step);
+		vec_push(lane->steps.all, timed->last_step);
 	}
 	tell_damage(perfetto);
 }

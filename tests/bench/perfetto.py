@@ -1,16 +1,17 @@
 """Perfetto's traces. The long one is copies of the corpus's large trace, moved on in time, of which some overlap."""
+import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-from harness import Bench, duration, first_screen, median_of, megabytes, run_once, show_limit, show_ratio, show_speedup, timed
+from harness import Bench, duration, first_screen, median_of, megabytes, run_once, show, show_limit, show_ratio, show_speedup, timed
 from session import Session
 
 sys.path.append(str(Path(__file__).parents[1] / "program"))
 from perfetto_traces import packets_of, take_varint  # noqa: E402
 
 COPIES = 30
-ORACLE_SECONDS = 2.3  # the load of the large trace by the trace processor's WebAssembly build, on two cores
 # These lead to the varints that hold a time. Of a compact column only the first does.
 TIME_PATHS = {(8,), (1, 10), (1, 2, 1), (1, 4, 1), (1, 4, 7)}
 MESSAGE_PATHS = {(1,), (1, 2), (1, 4)}
@@ -48,6 +49,12 @@ def grow(small: Path, path: Path) -> None:
             out.write(copy)
 
 
+def oracle_load_time(bench: Bench, folder: str, trace: Path) -> float:
+    """By the trace processor's own clock, which leaves out the start of Node."""
+    done = subprocess.run([bench.shared / "tools/perfetto-query", folder, trace], capture_output=True, text=True, check=True)
+    return float(re.findall(r"load: wall ([\d.]+) s", done.stderr)[0])
+
+
 def bench_perfetto(bench: Bench) -> None:
     small, large = bench.inputs / "large.pftrace", bench.inputs / "larger.pftrace"
     if not large.exists():
@@ -64,7 +71,10 @@ def bench_perfetto(bench: Bench) -> None:
     # The events between two copies count as lost, for which `check` would fail.
     count = ("sh", "-c", 'exec "$@" 2>/dev/null', "sh", bench.trnav, "report", "--count", large)
     events = int(subprocess.check_output(count))
-    show_speedup("Whole index, Perfetto", index, "trace processor (noted)", ORACLE_SECONDS, 35)
+    if folder := os.environ.get("PERFETTO_UI"):
+        show_speedup("Whole index, Perfetto", index, "trace processor", median_of(lambda: oracle_load_time(bench, folder, small)), 35)
+    else:
+        show("Whole index, Perfetto", duration(index), "(the peer needs PERFETTO_UI)")
     show_ratio(f"  {COPIES} times the events", timed(*count), "ours on one", index, 36)
     show_limit(f"First screen, {COPIES} times the events", median_of(start_time), 0.05, duration)
     show_limit(f"Peak memory, index, {COPIES} times the events", run_once(count).peak_bytes,

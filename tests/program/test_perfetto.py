@@ -103,6 +103,7 @@ class PerfettoTest(FollowTest):
         self.assertEqual(kinds(packet(at(10, marker(30, 5, "x"), (8, [(1, 20)])))), "ele")
         self.assertEqual(kinds(first, packet((35, [(1, [(3, 2)])]))), "le")
         self.assertEqual(kinds(first, packet((35, [(1, [(18, 2)])]))), "el")
+        self.assertEqual(kinds(first, packet(bundle(1, (3, 1)))), "el")
 
     def test_a_loss_on_one_cpu_hides_the_frequency_of_all(self) -> None:
         path = self.trace(packet(bundle(0, compact([(10, 0, 5), (90, 0, 6)]))),
