@@ -223,6 +223,20 @@ static void time_last_gap_row(const struct block *block, struct event *gap_row)
 		gap_row->time = events.rows.at[row].time;
 }
 
+/* A block with no time of its own takes its stream's last, so that no time depends on where blocks were cut. */
+static void time_by_block_before(const struct block *block, struct events *out)
+{
+	SCOPED(events) before = { .is_for_summary = true };
+
+	vec_each(row, out->rows)
+		if (row->time != NO_TIME)
+			return;
+	decode_rows(stream_block(block->stream, block->number - 1), &before);
+	vec_each(row, before.rows)
+		if (row->time != NO_TIME)
+			vec_last(out->rows)->time = row->time;
+}
+
 void block_decode(const struct block *block, struct events *out)
 {
 	decode_rows(block, out);
@@ -230,7 +244,10 @@ void block_decode(const struct block *block, struct events *out)
 
 	/* A scan may not have found the next block yet, and gives its gap rows their times itself. */
 	if (UNLIKELY(last && type_number_is_gap_row(last->type) && last->time == NO_TIME) &&
-	    block->stream->source->reader->extend)
+	    block->stream->source->reader->extend) {
 		time_last_gap_row(block, last);
+		if (block->number)
+			time_by_block_before(block, out);
+	}
 	events_settle(out);
 }

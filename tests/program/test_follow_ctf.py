@@ -135,6 +135,12 @@ class Growth(CtfTraceTest, FollowTest):
             status, _ = follower.interrupt()
             self.assertEqual(in_any_order(follower.rows), in_any_order(self.records("report", folder, status=status)))
 
+    def test_damage_after_rows_that_were_printed_has_their_time(self):
+        folder, follower = self.start()
+        append(folder / "stream_0", bytes(500))
+        self.assertEqual(follower.interrupt()[0], 3)
+        self.assertEqual([(row["ts"], "damage" in row) for row in follower.rows], [(100, False), (101, False), (101, True)])
+
     def test_a_file_that_does_anything_but_grow_stops_the_reading(self):
         other = b"".join(map(packet, range(5, 9)))
 
