@@ -85,7 +85,7 @@ static bool fold(struct export *export, const struct calls *calls)
 		SCOPED(outline) outline = outline_of(calls, profile, (struct outline_style){ .shows_tasks = true });
 
 		export->events += profile->count;
-		if (!outline_walk(&outline, (struct pruning){ .deepest = UINT32_MAX }, add_line, &folding))
+		if (!outline_walk_once(&outline, (struct pruning){ .deepest = UINT32_MAX }, add_line, &folding))
 			return false;
 	}
 	return flush(&folding);

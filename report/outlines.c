@@ -6,12 +6,10 @@
 #include "model/times.h"
 #include "report/tree.h"
 
-enum { FLUSH_SIZE = 1 << 20 };
-
 struct writing {
 	enum row_format format;
 	struct text *out;
-	bool (*flush)(struct slice text);
+	text_sink *sink;
 };
 
 static const char *const time_part_names[TIME_PART_COUNT] = {
@@ -131,16 +129,11 @@ static bool add_branch(void *context, const struct outline *outline, const struc
 		add_line(outline, branch, out);
 	else
 		add_record(writing->format, outline, branch, path, out);
-	if (out->len < FLUSH_SIZE)
-		return true;
-	struct slice text = text_slice(out);
-
-	out->len = 0;
-	return writing->flush(text);
+	return text_drain(out, writing->sink);
 }
 
 bool outlines_add(enum row_format format, struct outline *outline, struct pruning pruning, struct text *out,
-		  bool (*flush)(struct slice text))
+		  text_sink *sink)
 {
 	if (format == FORMAT_TEXT) {
 		struct branch_figures figures = outline_figures(outline, &outline->branches.at[OUTLINE_ROOT]);
@@ -151,9 +144,9 @@ bool outlines_add(enum row_format format, struct outline *outline, struct prunin
 			text_printf(out, "%11s ", figures.at[i].title);
 		text_printf(out, " %s\n", outline_name_title(outline));
 	}
-	struct writing writing = { .format = format, .out = out, .flush = flush };
+	struct writing writing = { .format = format, .out = out, .sink = sink };
 
-	return outline_walk(outline, pruning, add_branch, &writing);
+	return outline_walk_once(outline, pruning, add_branch, &writing);
 }
 
 void outline_describe(const struct outline *outline, struct text *out)

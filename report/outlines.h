@@ -8,10 +8,10 @@
 void outlines_begin(enum row_format format, enum weighing weighing, struct text *out);
 
 /*
- * Writes the outline to @out, which is given to @flush and emptied whenever it is large. Returns false if @flush does.
+ * Writes the outline to @out, which is drained into @sink. Returns false if the sink does.
  */
 bool outlines_add(enum row_format format, struct outline *outline, struct pruning pruning, struct text *out,
-		  bool (*flush)(struct slice text));
+		  text_sink *sink);
 
 /* Writes "function_graph: 3,597 calls, 69.716 ms". */
 void outline_describe(const struct outline *outline, struct text *out);

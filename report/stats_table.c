@@ -39,15 +39,16 @@ static struct cell cell_at(const struct table *table, size_t row, const struct t
 {
 	const struct statistics *statistics = ((const struct stats_table *)table)->statistics;
 	const struct group *group = row < table->row_count ? &statistics->groups.all.at[row] : &statistics->whole;
-	const struct distribution *values = &group->values;
 	enum figure figure = stats_figure_in(statistics->query, column->id);
 
 	(void)scratch;
-	switch (figure) {
-	case FIGURE_NONE:
+	if (figure == FIGURE_NONE)
 		return (struct cell){ .key = statistics_label(statistics, group, column->id) };
-	case FIGURE_COUNT:
+	if (figure == FIGURE_COUNT)
 		return (struct cell){ .number = (int64_t)group->count };
+	const struct distribution *values = &statistics_values(statistics, group)->distribution;
+
+	switch (figure) {
 	case FIGURE_SUM:
 	case FIGURE_MEAN:
 		return (struct cell){ .values = values };
@@ -58,7 +59,7 @@ static struct cell cell_at(const struct table *table, size_t row, const struct t
 	default:
 		break;
 	}
-	bool is_rough = group->count > DISTRIBUTION_KEPT && values->min != values->max;
+	bool is_rough = values->count > DISTRIBUTION_KEPT && values->min != values->max;
 
 	return (struct cell){ .accuracy = is_rough ? ACCURACY_ROUGH : ACCURACY_EXACT,
 			      .number = distribution_percentile(values, figures[figure].percent) };
@@ -114,7 +115,7 @@ void stats_table_free(struct stats_table *stats)
 	*stats = (struct stats_table){ 0 };
 }
 
-void stats_table_write(struct stats_table *stats, enum row_format format, size_t most, struct text *out)
+bool stats_table_write(struct stats_table *stats, enum row_format format, size_t most, struct text *out)
 {
 	static const struct table_text_style style = { .spacing = { .gutter = 2, .widest_content = 60 },
 						       .bar_width = 20,
@@ -123,9 +124,8 @@ void stats_table_write(struct stats_table *stats, enum row_format format, size_t
 
 	stats->table.has_total = stats->table.row_count > 1;
 	if (format == FORMAT_TEXT)
-		table_write_text(&stats->table, &style, most, out);
-	else
-		table_write_records(&stats->table, format, most, out);
+		return table_write_text(&stats->table, &style, most, out);
+	return table_write_records(&stats->table, format, most, out);
 }
 
 bool statistics_describe_omissions(const struct statistics *statistics, struct text *out)

@@ -44,8 +44,8 @@ static inline const struct group *stats_table_group(const struct stats_table *st
 	return &stats->statistics->groups.all.at[table_row_at(&stats->table, line)];
 }
 
-/* Writes the first @most groups. */
-void stats_table_write(struct stats_table *stats, enum row_format format, size_t most, struct text *out);
+/* Writes the first @most groups. Returns false if the table's sink does. */
+bool stats_table_write(struct stats_table *stats, enum row_format format, size_t most, struct text *out);
 
 /* Writes "left out: 3 events with no call_site". Returns false, with nothing written, if none were. */
 bool statistics_describe_omissions(const struct statistics *statistics, struct text *out);

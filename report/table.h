@@ -5,7 +5,8 @@
  */
 #pragma once
 
-#include "model/stats/groups.h"
+#include "base/containers/distribution.h"
+#include "model/stats/combinations.h"
 
 /* The types down to CELL_KEY are texts, which are aligned left and sort upward. Numbers sort the largest first. */
 enum cell_type {
@@ -85,6 +86,7 @@ struct table {
 	/* Whoever shows it may set these. */
 	bool is_brief;		   /* durations have three digits */
 	const char *at_least_sign; /* NULL for ">" */
+	text_sink *sink;	   /* if set, a long table is drained into it while it is written */
 
 	struct table_sorting sorting;
 	uint32_t *order; /* the maker's rows as they are shown; NULL until it is sorted */

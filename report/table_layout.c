@@ -11,7 +11,11 @@ static int measure_cell(const struct table *table, size_t line, size_t column, i
 void table_measure(struct table *table, size_t lines, int (*width_of)(struct slice text))
 {
 	SCOPED(text) cell = { 0 };
+	uint32_t *order = table->order;
 
+	/* If every row counts, any order will do, and that of the maker reads memory far faster. */
+	if (lines >= table->row_count)
+		table->order = NULL;
 	for (size_t column = 0; column < table->columns.count; column++) {
 		cell.len = 0;
 		table_print_title(table, column, &cell);
@@ -23,6 +27,7 @@ void table_measure(struct table *table, size_t lines, int (*width_of)(struct sli
 			width = MAX(width, measure_cell(table, table->row_count, column, width_of, &cell));
 		table->columns.at[column].content_width = width;
 	}
+	table->order = order;
 }
 
 void table_space_out(struct table *table, struct table_spacing spacing)

@@ -55,20 +55,24 @@ static void write_line_with_bar(const struct table *table, const struct table_te
 	text_char(out, '\n');
 }
 
-void table_write_text(struct table *table, const struct table_text_style *style, size_t most, struct text *out)
+bool table_write_text(struct table *table, const struct table_text_style *style, size_t most, struct text *out)
 {
 	size_t count = MIN(most, table->row_count);
 
 	table_lay_out_text(table, style->spacing, count);
 	table_write_titles(table, style->spacing, out);
 	text_char(out, '\n');
-	for (size_t line = 0; line < count; line++)
+	for (size_t line = 0; line < count; line++) {
 		write_line_with_bar(table, style, line, out);
+		if (!text_drain(out, table->sink))
+			return false;
+	}
 	if (count < table->row_count)
 		text_printf(out, "%s%s%s\n", style->before_more, grouped(table->row_count - count).text,
 			    style->after_more);
 	if (table->has_total)
 		write_line_with_bar(table, style, table->row_count, out);
+	return true;
 }
 
 static void add_task(struct tree *record, struct trace *trace, const struct task_cell *task)
@@ -149,10 +153,14 @@ static void write_csv_heading(const struct table *table, struct text *out)
 	tree_close(&record);
 }
 
-void table_write_records(const struct table *table, enum row_format format, size_t most, struct text *out)
+bool table_write_records(const struct table *table, enum row_format format, size_t most, struct text *out)
 {
 	if (format == FORMAT_CSV)
 		write_csv_heading(table, out);
-	for (size_t line = 0; line < MIN(most, table->row_count); line++)
+	for (size_t line = 0; line < MIN(most, table->row_count); line++) {
 		table_write_record(table, format, line, out);
+		if (!text_drain(out, table->sink))
+			return false;
+	}
+	return true;
 }

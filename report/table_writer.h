@@ -1,4 +1,4 @@
-/* A table as aligned text, as JSON lines or as CSV. */
+/* A table as aligned text, as JSON lines or as CSV. A writer returns false only if the table's sink does. */
 #pragma once
 
 #include "report/rows.h"
@@ -11,7 +11,7 @@ struct table_text_style {
 };
 
 /* Writes the titles, the first @most rows, how many more there are, and any total. It sets the columns' widths. */
-void table_write_text(struct table *table, const struct table_text_style *style, size_t most, struct text *out);
+bool table_write_text(struct table *table, const struct table_text_style *style, size_t most, struct text *out);
 
 /*
  * These are for a caller that takes the text line by line. The first sets the widths, and each of the others writes one
@@ -22,5 +22,5 @@ void table_write_titles(const struct table *table, struct table_spacing spacing,
 void table_write_line(const struct table *table, struct table_spacing spacing, size_t line, struct text *out);
 
 /* Writes CSV's heading, or nothing for JSON, and then the first @most rows. Records have every digit, and no total. */
-void table_write_records(const struct table *table, enum row_format format, size_t most, struct text *out);
+bool table_write_records(const struct table *table, enum row_format format, size_t most, struct text *out);
 void table_write_record(const struct table *table, enum row_format format, size_t line, struct text *out);

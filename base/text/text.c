@@ -46,3 +46,14 @@ void text_insert_fill(struct text *text, size_t at, char c, ptrdiff_t count)
 	memset(text->at + at, c, (size_t)count);
 	text->len += (size_t)count;
 }
+
+bool text_drain(struct text *text, text_sink *sink)
+{
+	enum { LONG_TEXT = 1 << 20 };
+	struct slice whole = text_slice(text);
+
+	if (!sink || text->len < LONG_TEXT)
+		return true;
+	text->len = 0;
+	return sink(whole);
+}

@@ -24,6 +24,12 @@ enum { TEXT_SLACK = 32 };
 void text_grow(struct text *text, size_t extra);
 void text_free(struct text *text);
 
+/* A sink takes a part of some long output. It returns false if no more is wanted. */
+typedef bool text_sink(struct slice part);
+
+/* Once @text is long, this hands it to @sink and empties it. Returns false if the sink does. @sink may be NULL. */
+bool text_drain(struct text *text, text_sink *sink);
+
 /* Make room for @extra more bytes and return where they go. The caller adds to len. */
 static inline __attribute__((always_inline)) char *text_room(struct text *text, size_t extra)
 {

@@ -62,9 +62,10 @@ enum exit_status command_stats(const struct arguments *arguments, struct trace *
 	}
 	struct table_sorting sorting = { .column = sorted_by, .is_reversed = arguments->is_reversed };
 	SCOPED(stats_table) table = stats_table_make(statistics, sorting);
+	size_t most = (size_t)MIN(arguments->top ?: SIZE_MAX, SIZE_MAX);
 
-	stats_table_write(&table, arguments->format, (size_t)MIN(arguments->top ?: SIZE_MAX, SIZE_MAX), &text);
-	bool is_written = output(text_slice(&text));
+	table.table.sink = output;
+	bool is_written = stats_table_write(&table, arguments->format, most, &text) && output(text_slice(&text));
 
 	if (is_written)
 		add_remarks(statistics);

@@ -11,18 +11,34 @@ static int by_kind_and_size(const void *left, const void *right)
 	return a->count > b->count ? -1 : 1;
 }
 
+/* Most nodes only lead to one child. Such a node shares the sums of that child, and a leaf's are its own. */
+static uint32_t sum_subtree(struct call_tree *tree, const struct subtree *subtrees, uint32_t node)
+{
+	struct call_sums sums = *call_tree_sums(tree, node);
+	bool has_own = sums.count || sums.partial;
+	uint32_t child = subtrees[node].first_child;
+
+	if (!child)
+		return has_own ? tree->nodes.at[node].sums : 0;
+	if (!has_own && !subtrees[child].next_sibling)
+		return subtrees[child].sums;
+	for (; child; child = subtrees[child].next_sibling)
+		call_sums_add(&sums, &tree->sums.at[subtrees[child].sums]);
+	vec_push(tree->sums, sums);
+	return (uint32_t)tree->sums.count - 1;
+}
+
 /* A parent has a lower number than its children, so one walk backward sums the tree, and one forward numbers it. */
-static struct subtree *sum_subtrees(const struct call_tree *tree)
+static struct subtree *sum_subtrees(struct call_tree *tree)
 {
 	struct subtree *subtrees = memory_filled(tree->nodes.count, sizeof(*subtrees));
 
 	for (uint32_t i = (uint32_t)tree->nodes.count; i-- > 1;) {
 		struct subtree *own = &subtrees[i], *parent = &subtrees[tree->nodes.at[i].parent];
 
-		call_sums_add(&own->sums, &tree->nodes.at[i].sums);
+		own->sums = sum_subtree(tree, subtrees, i);
 		if (subtree_is_empty(own))
 			continue;
-		call_sums_add(&parent->sums, &own->sums);
 		parent->size += ++own->size;
 		own->next_sibling = parent->first_child;
 		parent->first_child = i;
@@ -89,11 +105,11 @@ static void list_profiles(struct calls *calls)
 		struct slice name = call_tree_function(&calls->tree, calls->tree.nodes.at[node].name).name;
 		enum profile_kind kind = kind_of(calls, name);
 
-		if (calls->subtrees[node].sums.count)
+		if (calls_within(calls, node)->count)
 			vec_push(calls->profiles, (struct profile){ .kind = kind,
 								    .node = node,
 								    .name = name.at,
-								    .count = calls->subtrees[node].sums.count });
+								    .count = calls_within(calls, node)->count });
 	}
 	if (calls->profiles.count)
 		qsort(calls->profiles.at, calls->profiles.count, sizeof(struct profile), by_kind_and_size);

@@ -22,14 +22,14 @@ struct profile {
 
 /* A node with all that is under it. */
 struct subtree {
-	struct call_sums sums;
+	uint32_t sums;			    /* its place in the tree's @sums; 0 if it is empty */
 	uint32_t first_child, next_sibling; /* 0 for none; empty subtrees are left out */
 	uint32_t order, size;		    /* its place and its length in a walk that takes parents first */
 };
 
 static inline bool subtree_is_empty(const struct subtree *subtree)
 {
-	return !subtree->sums.count && !subtree->sums.partial;
+	return !subtree->sums;
 }
 
 struct calls {
@@ -49,6 +49,12 @@ struct calls {
 	uint64_t unsampled_switches; /* those that only a task's own records tell of, whatever the filter */
 	bool is_in_ticks;
 };
+
+/* Returns the sums of the node and of all that is under it. */
+static inline const struct call_sums *calls_within(const struct calls *calls, uint32_t node)
+{
+	return &calls->tree.sums.at[calls->subtrees[node].sums];
+}
 
 /* Returns NULL if @progress stopped it. */
 struct calls *calls_gather(const struct event_range *range, enum weighing weighing, const struct progress *progress);

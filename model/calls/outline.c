@@ -112,7 +112,7 @@ static struct branch branch_from(const struct outline *outline, uint32_t parent,
 		const struct subtree *subtree = &outline->calls->subtrees[members[i].origin];
 
 		branch.member_count++;
-		call_sums_add(&branch.sums, &node_at(outline, members[i].origin)->sums);
+		call_sums_add(&branch.sums, call_tree_sums(&outline->calls->tree, members[i].origin));
 		branch.has_children |= outline->style.is_bottom_up
 					       ? is_shown(outline, node_at(outline, members[i].at)->parent)
 					       : !!subtree->first_child;
@@ -120,7 +120,7 @@ static struct branch branch_from(const struct outline *outline, uint32_t parent,
 		if (subtree->order < covered_until)
 			continue;
 		covered_until = subtree->order + subtree->size;
-		call_sums_add(&within, &subtree->sums);
+		call_sums_add(&within, calls_within(outline->calls, members[i].origin));
 		if (outline->calls->subtree_times)
 			time_parts_add(&branch.times, &outline->calls->subtree_times[members[i].origin]);
 	}
@@ -167,17 +167,34 @@ const struct branch *outline_grow(struct outline *outline, uint32_t number)
 	return &outline->branches.at[number];
 }
 
-bool outline_walk(struct outline *outline, struct pruning pruning, branch_visitor *visit, void *context)
+/* A branch that is yet to be visited, and the outline's size when it and its siblings had been made. */
+struct pending_branch {
+	uint32_t number;
+	size_t branch_count, member_count;
+};
+
+static struct pending_branch as_pending(const struct outline *outline, uint32_t number)
 {
-	VEC(uint32_t) pending = { 0 };
+	return (struct pending_branch){ .number = number,
+					.branch_count = outline->branches.count,
+					.member_count = outline->members.count };
+}
+
+static bool walk(struct outline *outline, struct pruning pruning, bool forgets, branch_visitor *visit, void *context)
+{
+	VEC(struct pending_branch) pending = { 0 };
 	VEC(struct slice) path = { 0 };
 	bool goes_on = true;
 
-	vec_push(pending, OUTLINE_ROOT);
+	vec_push(pending, as_pending(outline, OUTLINE_ROOT));
 	while (goes_on && pending.count) {
-		uint32_t number = pending.at[--pending.count];
-		const struct branch *branch = &outline->branches.at[number];
+		struct pending_branch next = pending.at[--pending.count];
+		const struct branch *branch = &outline->branches.at[next.number];
 
+		if (forgets) {
+			outline->branches.count = next.branch_count;
+			outline->members.count = next.member_count;
+		}
 		if (branch->depth) {
 			path.count = branch->depth - 1;
 			vec_push(path, branch->function.name);
@@ -185,23 +202,35 @@ bool outline_walk(struct outline *outline, struct pruning pruning, branch_visito
 		}
 		if (branch->depth == pruning.deepest)
 			continue;
-		branch = outline_grow(outline, number);
+		branch = outline_grow(outline, next.number);
 		/* A graph without durations has no weight at all, and only counts its calls. */
 		for (uint32_t child = branch->first_child + branch->child_count; child-- > branch->first_child;)
 			if (!outline->branches.at[OUTLINE_ROOT].total ||
 			    outline_percent(outline, outline_weight(outline, &outline->branches.at[child])) >=
 				    pruning.least_percent)
-				vec_push(pending, child);
+				vec_push(pending, as_pending(outline, child));
 	}
 	vec_free(pending);
 	vec_free(path);
 	return goes_on;
 }
 
+bool outline_walk(struct outline *outline, struct pruning pruning, branch_visitor *visit, void *context)
+{
+	return walk(outline, pruning, false, visit, context);
+}
+
+bool outline_walk_once(const struct outline *outline, struct pruning pruning, branch_visitor *visit, void *context)
+{
+	SCOPED(outline) passing = outline_of(outline->calls, outline->profile, outline->style);
+
+	return walk(&passing, pruning, true, visit, context);
+}
+
 struct outline outline_of(const struct calls *calls, const struct profile *profile, struct outline_style style)
 {
 	struct outline outline = { .calls = calls, .profile = profile, .style = style };
-	const struct call_sums *sums = &calls->subtrees[profile->node].sums;
+	const struct call_sums *sums = calls_within(calls, profile->node);
 
 	vec_push(outline.branches,
 		 (struct branch){ .function = { .name = slice_of(profile->name), .object = slice_of("") },

@@ -70,6 +70,9 @@ typedef bool branch_visitor(void *context, const struct outline *outline, const 
 			    const struct slice *path);
 bool outline_walk(struct outline *outline, struct pruning pruning, branch_visitor *visit, void *context);
 
+/* This walk keeps only the branches on the way down and their siblings, so a branch's number means nothing later. */
+bool outline_walk_once(const struct outline *outline, struct pruning pruning, branch_visitor *visit, void *context);
+
 /* Returns what the branch is sorted by, and how wide it is in a flame graph. Its children together weigh no more. */
 static inline uint64_t outline_weight(const struct outline *outline, const struct branch *branch)
 {

@@ -84,7 +84,7 @@ static void abandon_innermost(struct pairing *pairing, struct thread *thread)
 {
 	const struct open_call *call = vec_last(thread->calls);
 
-	pairing->tree.nodes.at[call->node].sums.partial += call->entry.is_selected;
+	call_tree_add(&pairing->tree, call->node, &(struct call_sums){ .partial = call->entry.is_selected });
 	pairing->calls->partial_calls += call->entry.is_selected;
 	pass_up(thread, call->time_in_callees + call->time_before_entry);
 }
@@ -273,8 +273,8 @@ static void count_call(struct pairing *pairing, struct thread *thread, const str
 	if (UNLIKELY(call->time_before_entry) &&
 	    duration < (uint64_t)time_between(pairing, &call->entry, exit) + call->time_before_entry / 2)
 		duration += call->time_before_entry;
-	call_sums_add(
-		&pairing->tree.nodes.at[call->node].sums,
+	call_tree_add(
+		&pairing->tree, call->node,
 		&(struct call_sums){ .self = duration - MIN(duration, callees),
 				     .count = 1,
 				     .partial = 0,

@@ -5,11 +5,13 @@ void call_tree_init(struct call_tree *tree)
 	*tree = (struct call_tree){ 0 };
 	string_table_add(&tree->names, slice_of(""));
 	vec_push(tree->nodes, (struct call_node){ 0 });
+	vec_push(tree->sums, (struct call_sums){ 0 });
 }
 
 void call_tree_free(struct call_tree *tree)
 {
 	vec_free(tree->nodes);
+	vec_free(tree->sums);
 	vec_free(tree->times);
 	string_table_free(&tree->names);
 	idmap_free(&tree->later_keys);
@@ -50,7 +52,8 @@ void call_tree_merge(struct call_tree *into, const struct call_tree *from)
 		const struct call_node *node = &from->nodes.at[i];
 
 		nodes[i] = call_tree_child(into, nodes[node->parent], names[node->name]);
-		call_sums_add(&into->nodes.at[nodes[i]].sums, &node->sums);
+		if (node->sums)
+			call_tree_add(into, nodes[i], call_tree_sums(from, (uint32_t)i));
 		if (i < from->times.count)
 			time_parts_add(call_tree_times(into, nodes[i]), &from->times.at[i]);
 	}

@@ -47,11 +47,12 @@ struct call_node {
 	uint32_t parent, name; /* a parent has a lower number than its children */
 	uint32_t level;
 	uint32_t first_child, first_name; /* most nodes have one child, which then needs no entry in a map */
-	struct call_sums sums;
+	uint32_t sums; /* its place in the tree's @sums, which is 0 until something ends at the node */
 };
 
 struct call_tree {
 	VEC(struct call_node) nodes;
+	VEC(struct call_sums) sums;   /* the first stays empty */
 	VEC(struct time_parts) times; /* by node, as far as any has them */
 	struct string_table names;    /* safe to display; a function's object follows its name after a NUL */
 	struct idmap later_keys;      /* indexes @later_children by parent and name */
@@ -106,10 +107,26 @@ static inline void call_sums_add(struct call_sums *into, const struct call_sums 
 	into->partial += more->partial;
 }
 
+static inline const struct call_sums *call_tree_sums(const struct call_tree *tree, uint32_t node)
+{
+	return &tree->sums.at[tree->nodes.at[node].sums];
+}
+
+static inline void call_tree_add(struct call_tree *tree, uint32_t node, const struct call_sums *more)
+{
+	uint32_t *place = &tree->nodes.at[node].sums;
+
+	if (UNLIKELY(!*place)) {
+		*place = (uint32_t)tree->sums.count;
+		vec_push(tree->sums, (struct call_sums){ 0 });
+	}
+	call_sums_add(&tree->sums.at[*place], more);
+}
+
 /* Counts one stack that ends at @node. */
 static inline void call_tree_count(struct call_tree *tree, uint32_t node, uint64_t weight, const struct position *row)
 {
-	call_sums_add(&tree->nodes.at[node].sums,
+	call_tree_add(tree, node,
 		      &(struct call_sums){ .self = weight, .count = 1, .heaviest = weight, .example = *row });
 }
 

@@ -38,7 +38,7 @@ static void place_profile(const struct placing *placing, const struct calls *cal
 		is_open[i] = !item || item_is_in_both(item);
 		if (!item)
 			continue;
-		uint64_t time = is_open[i] ? nodes[i].sums.self : calls->subtrees[i].sums.self;
+		uint64_t time = is_open[i] ? call_tree_sums(&calls->tree, i)->self : calls_within(calls, i)->self;
 		uint64_t *most = &placing->time_in_callers[item - placing->diff->items.at];
 
 		item->own_time[placing->side] += (double)time;

@@ -305,7 +305,7 @@ int direction_of_time(const struct diff *diff, double before, double after)
 /* Returns the time that one sample stands for, which for cycles is a guess; or 0 if the profile is not of time. */
 static double time_of_sample(const struct run *run, const struct profile *profile)
 {
-	const struct call_sums *sums = &run->calls->subtrees[profile->node].sums;
+	const struct call_sums *sums = calls_within(run->calls, profile->node);
 
 	if (profile_is_of_clock(profile->name))
 		return (double)sums->self / (double)sums->count;
@@ -320,7 +320,7 @@ static void test_profile(const struct diff *diff, struct diff_item *item)
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		const struct measure *measure = item->sides[side];
 		const struct call_sums *all =
-			&diff->runs[side].calls->subtrees[diff_profile(diff, side, item->within)->node].sums;
+			calls_within(diff->runs[side].calls, diff_profile(diff, side, item->within)->node);
 		double weight = fmax((double)all->self, 1);
 
 		own[side] = (struct proportion){ .part = (double)measure->count, .whole = (double)all->count };

@@ -99,7 +99,7 @@ static uint32_t find_series(struct event_pass *pass, struct workspace *work, str
 		if (pass->query.keys.at[i].kind == BY_CPU)
 			cpu = row->event->cpu;
 		pthread_mutex_lock(&plot->lock);
-		labels[i] = groups_add_label(&plot->groups, label);
+		labels[i] = combinations_add_label(&plot->combinations, label);
 		pthread_mutex_unlock(&plot->lock);
 	}
 	pthread_mutex_lock(&plot->lock);

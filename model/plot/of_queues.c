@@ -28,8 +28,8 @@ struct queue_pass {
 static void add_queue(struct queue_pass *pass, const struct source *source, uint16_t cpu)
 {
 	struct plot *plot = pass->plot;
-	uint32_t labels[] = { groups_add_label(&plot->groups, label_of_integer(true, cpu)),
-			      groups_add_label(&plot->groups, label_of_text(slice_of(source->name))) };
+	uint32_t labels[] = { combinations_add_label(&plot->combinations, label_of_integer(true, cpu)),
+			      combinations_add_label(&plot->combinations, label_of_text(slice_of(source->name))) };
 	uint32_t series = plot_find_series(plot, labels);
 	struct lane_spec lane = { .source = (uint16_t)source->number, .cpu = cpu };
 

@@ -20,7 +20,8 @@ static uint32_t series_of_span(struct span_pass *pass, const struct span *span)
 	uint32_t labels[MOST_GROUP_KEYS] = { 0 };
 
 	for (size_t key = 0; key < pass->plot->key_names.count; key++)
-		labels[key] = groups_add_label(&pass->plot->groups, span_keys_label(keys, combination, key));
+		labels[key] =
+			combinations_add_label(&pass->plot->combinations, span_keys_label(keys, combination, key));
 	return pass->series.at[combination] = plot_find_series(pass->plot, labels);
 }
 

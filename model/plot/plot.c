@@ -43,7 +43,7 @@ struct plot *plot_new_close_up(const struct plot *whole, const struct scale *sca
 		uint32_t labels[MOST_GROUP_KEYS] = { 0 };
 
 		for (size_t key = 0; key < whole->key_names.count; key++)
-			labels[key] = groups_add_label(&plot->groups, plot_label(whole, number, key));
+			labels[key] = combinations_add_label(&plot->combinations, plot_label(whole, number, key));
 		plot_find_series(plot, labels);
 		plot->series.at[number].cpu = whole->series.at[number].cpu;
 		plot->series.at[number].is_real = whole->series.at[number].is_real;
@@ -63,7 +63,7 @@ void plot_free(struct plot *plot)
 	}
 	vec_free(plot->series);
 	vec_free(plot->key_names);
-	groups_free(&plot->groups);
+	combinations_free(&plot->combinations);
 	coverage_free(&plot->coverage);
 	text_free(&plot->missing_events);
 	arena_free(&plot->arena);
@@ -104,7 +104,7 @@ uint32_t plot_find_series(struct plot *plot, const uint32_t *labels)
 {
 	if (plot->has_too_many_series)
 		return NO_SERIES;
-	size_t number = (size_t)(groups_find(&plot->groups, labels, plot->key_names.count) - plot->groups.all.at);
+	size_t number = combinations_find(&plot->combinations, labels, plot->key_names.count);
 
 	if (number == plot->most_series) {
 		plot->has_too_many_series = true;

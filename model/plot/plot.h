@@ -49,7 +49,7 @@ struct plot {
 	pthread_mutex_t lock;
 	size_t ready_bins;
 	VEC(const char *) key_names;
-	struct groups groups; /* they number the series */
+	struct combinations combinations; /* they number the series */
 	VEC(struct plot_series) series;
 	struct coverage coverage; /* every gap is LOST_ANY here */
 	bool has_too_many_series;
@@ -75,12 +75,12 @@ void plot_clear(struct plot *plot);
 void plot_name_keys(struct plot *plot, const struct stats_query *query);
 void plot_add_key(struct plot *plot, const char *name);
 
-/* Finds or adds the series whose labels in @plot's groups are these. Returns NO_SERIES if there are too many. */
+/* Finds or adds the series whose labels in @plot's combinations are these. Returns NO_SERIES if there are too many. */
 uint32_t plot_find_series(struct plot *plot, const uint32_t *labels);
 
 static inline struct label plot_label(const struct plot *plot, uint32_t series, size_t key)
 {
-	return groups_label(&plot->groups, plot->groups.all.at[series].labels[key]);
+	return combinations_label(&plot->combinations, (uint32_t)series, key);
 }
 
 /* @number is that of a series. */

@@ -54,7 +54,7 @@ void span_keys_free(struct span_keys *keys)
 		return;
 	stats_query_free(&keys->query);
 	free(keys->applicable);
-	groups_free(&keys->groups);
+	combinations_free(&keys->combinations);
 	idmap_free(&keys->digests);
 	vec_free(keys->group_numbers);
 	text_free(&keys->scratch);
@@ -184,11 +184,9 @@ static uint32_t find_combination(struct span_keys *keys, struct formatter *forma
 		struct label label = is_spans_own(key) ? own_label(keys, key, formatter, labels, span)
 						       : event_label(keys, key, formatter, &begin.row, &end.row);
 
-		numbers[i] = groups_add_label(&keys->groups, label);
+		numbers[i] = combinations_add_label(&keys->combinations, label);
 	}
-	const struct group *group = groups_find(&keys->groups, numbers, keys->query.keys.count);
-
-	return (uint32_t)(group - keys->groups.all.at);
+	return combinations_find(&keys->combinations, numbers, keys->query.keys.count);
 }
 
 uint32_t span_keys_classify(struct span_keys *keys, struct formatter *formatter, struct labels *labels,
@@ -197,12 +195,8 @@ uint32_t span_keys_classify(struct span_keys *keys, struct formatter *formatter,
 	uint64_t digest = hash_mixed(span->digest, span->begin.stream == NOT_IN_RECORDING);
 
 	vec_each(key, keys->query.keys) {
-		if (!is_spans_own(key))
-			continue;
-		struct label label = own_label(keys, key, formatter, labels, span);
-
-		digest = hash_mixed(hash_mixed(digest, label.kind),
-				    label.kind == LABEL_TEXT ? slice_hash(label.text) : label.number.bits);
+		if (is_spans_own(key))
+			digest = hash_mixed(digest, label_hash(own_label(keys, key, formatter, labels, span)));
 	}
 	uint32_t number = idmap_add(&keys->digests, digest);
 
@@ -216,7 +210,7 @@ uint32_t span_keys_classify(struct span_keys *keys, struct formatter *formatter,
 
 struct label span_keys_label(const struct span_keys *keys, uint32_t combination, size_t key)
 {
-	return groups_label(&keys->groups, keys->groups.all.at[combination].labels[key]);
+	return combinations_label(&keys->combinations, combination, key);
 }
 
 void span_keys_identify(const struct span_keys *keys, uint32_t combination, struct text *out)

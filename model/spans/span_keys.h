@@ -5,7 +5,7 @@
 #pragma once
 
 #include "model/spans/span_kinds.h"
-#include "model/stats/groups.h"
+#include "model/stats/combinations.h"
 
 /* These are the keys that statistics lack. Only sleeps have the last. */
 enum span_key { SPAN_KEY_NAME, SPAN_KEY_PRIORITY, SPAN_KEY_STACK, SPAN_KEY_STATE, SPAN_KEY_COUNT };
@@ -22,10 +22,10 @@ struct span_keys {
 	/* Only span_keys.c uses these. */
 	struct trace *trace;
 	const struct span_kind *kind;
-	uint8_t *applicable;	     /* by type: a bit for each key that its rows may have a value for */
-	struct groups groups;	     /* one for each combination of values */
+	uint8_t *applicable; /* by type: a bit for each key that its rows may have a value for */
+	struct combinations combinations;
 	struct idmap digests;	     /* indexes @group_numbers */
-	VEC(uint32_t) group_numbers; /* in @groups */
+	VEC(uint32_t) group_numbers; /* in @combinations */
 	struct text scratch;
 };
 

@@ -2,56 +2,41 @@
 #pragma once
 
 #include "base/containers/distribution.h"
-#include "base/containers/string_table.h"
-#include "model/stats/query.h"
-
-/* One key's value. Labels sort in the order of their kinds, except that numbers and addresses are mixed. */
-struct label {
-	enum { LABEL_NUMBER, LABEL_ADDRESS, LABEL_TEXT, LABEL_UNKNOWN } kind;
-	struct number number;
-	struct slice text; /* safe to display */
-};
+#include "model/stats/combinations.h"
 
 struct group {
-	uint32_t labels[MOST_GROUP_KEYS];
 	uint64_t count;
-	struct distribution values;	 /* of the measure */
-	struct position example;	 /* any one of its rows, without a time */
+	struct position example; /* any one of its rows, without a time */
+};
+
+/* What the measure was in one group. */
+struct group_values {
+	struct distribution distribution;
 	struct position least, greatest; /* the first rows with those values */
 };
 
-/* All zeros is an empty set of groups. */
+/* All zeros is an empty set of groups. A group has the number of its combination. */
 struct groups {
+	struct combinations keys;
 	VEC(struct group) all;
-	struct string_table labels;
-	struct idmap prefixes[MOST_GROUP_KEYS]; /* a trie: each numbers the pairs of a prefix and the next label */
-	struct text scratch;
+	VEC(struct group_values) values; /* empty if there is no measure */
 };
 
 void groups_free(struct groups *groups);
 
-uint32_t groups_add_label(struct groups *groups, struct label label);
-struct label groups_label(const struct groups *groups, uint32_t number);
-
-/* Finds the group with these labels, or adds it with a count of 0. The pointer is valid until the next is added. */
-static inline struct group *groups_find(struct groups *groups, const uint32_t *labels, size_t key_count)
+/* @number is that of a combination of the keys. If the combination is new, so is the group. */
+static inline void groups_count(struct groups *groups, uint32_t number, struct group more)
 {
-	uint32_t number = 0;
-
-	for (size_t i = 0; i < key_count; i++)
-		number = idmap_add(&groups->prefixes[i], (uint64_t)number << 32 | labels[i]);
-	if (UNLIKELY(number == groups->all.count)) {
-		vec_push(groups->all, (struct group){ 0 });
-		memcpy(vec_last(groups->all)->labels, labels, key_count * sizeof(*labels));
-	}
-	return &groups->all.at[number];
+	if (UNLIKELY(number == groups->all.count))
+		vec_push(groups->all, more);
+	else
+		groups->all.at[number].count += more.count;
 }
 
-void group_add_value(struct group *group, int64_t value, const struct position *position);
-void group_merge(struct group *into, const struct group *from);
-void groups_merge(struct groups *into, const struct groups *from, size_t key_count);
+/* If any group has values, each must get one as soon as it has been counted. */
+void groups_add_value(struct groups *groups, uint32_t number, int64_t value, const struct position *position);
 
-int label_order(struct label a, struct label b);
+void group_values_merge(struct group_values *into, const struct group_values *from);
 
-/* Appends nothing if the label is unknown. */
-void label_print(struct label label, struct text *out);
+/* This leaves @from empty. */
+void groups_absorb(struct groups *into, struct groups *from);

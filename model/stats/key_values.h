@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/formatter.h"
-#include "model/stats/groups.h"
+#include "model/stats/combinations.h"
 
 #define UNKNOWN_LABEL ((struct label){ .kind = LABEL_UNKNOWN })
 

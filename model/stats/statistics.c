@@ -5,6 +5,9 @@
 
 enum { CACHED_LABELS = 1 << 12, NO_VALUE = UINT32_MAX };
 
+/* A thread hands its groups in when it has its share of these, so that memory does not grow with the threads. */
+enum { GROUPS_IN_THREADS = MOST_GROUPS / 4, LEAST_SHARE = 1 << 15 };
+
 /* The label that a key gave for a value, so that it need not be printed again. */
 struct cached_label {
 	uint64_t value;
@@ -35,6 +38,9 @@ struct stats_pass {
 	bool *may_apply; /* by type */
 	bool needs_rows;
 	struct worker_sums **workers; /* by worker; NULL until it has worked */
+	size_t share;
+	pthread_mutex_t lock;
+	struct groups *result;
 };
 
 static void worker_sums_free(struct worker_sums *sums)
@@ -62,7 +68,7 @@ static inline bool find_cached_label(struct worker_sums *sums, size_t key, uint1
 
 static uint32_t name_label(struct worker_sums *sums, const struct task_label *name)
 {
-	return groups_add_label(&sums->groups, label_of_task(name));
+	return combinations_add_label(&sums->groups.keys, label_of_task(name));
 }
 
 static void find_key_labels(const struct stats_pass *pass, struct worker_sums *sums, struct formatter *formatter,
@@ -98,8 +104,8 @@ static void find_key_labels(const struct stats_pass *pass, struct worker_sums *s
 				value = task;
 
 			if (!find_cached_label(sums, i, 0, (uint64_t)value, &slot))
-				slot->label = groups_add_label(&sums->groups,
-							       key_label_indexed(kind, stream, value, &sums->text));
+				slot->label = combinations_add_label(
+					&sums->groups.keys, key_label_indexed(kind, stream, value, &sums->text));
 			known->labels[i] = slot->label;
 		}
 	}
@@ -116,18 +122,20 @@ static uint32_t label_of_row(struct worker_sums *sums, const struct group_key *k
 		if (!key_hash_row(key, formatter, row, &hash))
 			return NO_VALUE;
 		if (!find_cached_label(sums, index, 0, hash, &slot))
-			slot->label = groups_add_label(&sums->groups, key_label_row(key, formatter, row, &sums->text));
+			slot->label = combinations_add_label(&sums->groups.keys,
+							     key_label_row(key, formatter, row, &sums->text));
 		return slot->label;
 	}
 	struct value value = expression_value(key->expression, formatter, row);
 
 	if (value.kind != VALUE_NUMBER)
-		return value.kind == VALUE_TEXT ? groups_add_label(&sums->groups, label_of_text(value.text)) : NO_VALUE;
+		return value.kind == VALUE_TEXT ? combinations_add_label(&sums->groups.keys, label_of_text(value.text))
+						: NO_VALUE;
 	/* Nothing else tells a negative number from the large one with the same bits. */
 	if (!find_cached_label(sums, index + (value.number.is_negative ? MOST_GROUP_KEYS : 0), row->type->number,
 			       value.number.bits, &slot)) {
-		slot->label = groups_add_label(&sums->groups,
-					       key_label_number(key->expression, formatter, row, value.number));
+		slot->label = combinations_add_label(&sums->groups.keys,
+						     key_label_number(key->expression, formatter, row, value.number));
 		/* The next event with this value may have another name, so the slot is left empty. */
 		if (expression_has_conditional_names(key->expression, row->type))
 			slot->context = 0;
@@ -157,12 +165,11 @@ static void take_row(const struct stats_query *query, struct worker_sums *sums, 
 		sums->has_failed_measure |= measure.kind != VALUE_NUMBER;
 		return;
 	}
-	struct group *group = groups_find(&sums->groups, known->labels, query->keys.count);
+	uint32_t number = combinations_find(&sums->groups.keys, known->labels, query->keys.count);
 
-	if (UNLIKELY(!group->count++))
-		group->example = row->position;
+	groups_count(&sums->groups, number, (struct group){ .count = 1, .example = row->position });
 	if (query->measure)
-		group_add_value(group, (int64_t)measure.number.bits, &row->position);
+		groups_add_value(&sums->groups, number, (int64_t)measure.number.bits, &row->position);
 	sums->counted_types[row->type->number] = true;
 }
 
@@ -190,22 +197,33 @@ static void take_rows(const struct stats_pass *pass, struct worker_sums *sums, s
 static void take_key(const struct stats_pass *pass, struct worker_sums *sums, struct block *block, uint32_t key)
 {
 	const struct summary *summary = block_summary(block);
-	struct group *group = groups_find(&sums->groups, sums->known.at[key].labels, pass->query->keys.count);
+	uint32_t number = combinations_find(&sums->groups.keys, sums->known.at[key].labels, pass->query->keys.count);
+	struct group more = { .count = sums->counts.at[key],
+			      .example = { .stream = block->stream->number, .block = block->number } };
 
-	if (!group->count) {
-		group->example =
-			(struct position){ .time = 0, .stream = block->stream->number, .block = block->number };
-		while (summary_key(summary, group->example.row) != key)
-			group->example.row++;
-	}
-	group->count += sums->counts.at[key];
+	while (number == sums->groups.all.count && summary_key(summary, more.example.row) != key)
+		more.example.row++;
+	groups_count(&sums->groups, number, more);
 	sums->counted_types[summary->dictionary[key].type] = true;
+}
+
+/* Returns false if there are now too many groups. */
+static bool hand_in_groups(struct stats_pass *pass, struct worker_sums *sums)
+{
+	pthread_mutex_lock(&pass->lock);
+	if (pass->result->all.count <= MOST_GROUPS)
+		groups_absorb(pass->result, &sums->groups);
+	bool is_within_limit = pass->result->all.count <= MOST_GROUPS;
+
+	pthread_mutex_unlock(&pass->lock);
+	memset(sums->cached_labels, 0, sizeof(sums->cached_labels));
+	return is_within_limit;
 }
 
 static bool take_block(void *context, unsigned worker, struct formatter *formatter, struct block *block,
 		       const struct row_bitmap *selected)
 {
-	const struct stats_pass *pass = context;
+	struct stats_pass *pass = context;
 	const struct summary *summary = block_summary(block);
 	struct worker_sums *sums = pass->workers[worker];
 	bool needs_rows = false;
@@ -236,19 +254,11 @@ static bool take_block(void *context, unsigned worker, struct formatter *formatt
 	}
 	if (needs_rows)
 		take_rows(pass, sums, formatter, block, selected);
-	return sums->groups.all.count <= MOST_GROUPS;
+	return sums->groups.all.count < pass->share || hand_in_groups(pass, sums);
 }
 
-static void merge_worker(struct statistics *statistics, struct worker_sums *sums)
+static void merge_worker(struct statistics *statistics, const struct worker_sums *sums)
 {
-	if (statistics->groups.all.count) {
-		groups_merge(&statistics->groups, &sums->groups, statistics->query->keys.count);
-	} else {
-		struct groups empty = statistics->groups;
-
-		statistics->groups = sums->groups;
-		sums->groups = empty;
-	}
 	statistics->has_failed_measure |= sums->has_failed_measure;
 	statistics->lacking += sums->lacking;
 	statistics->out_of_range += sums->out_of_range;
@@ -261,13 +271,15 @@ struct statistics *statistics_gather(const struct event_range *range, const stru
 {
 	struct trace *trace = range->trace;
 	const struct catalog *catalog = &trace->recording->catalog;
+	struct statistics *statistics = NEW(struct statistics);
 	struct stats_pass pass = { .trace = trace,
 				   .query = query,
 				   .may_apply = NEW_ARRAY(bool, catalog->types.count),
 				   .needs_rows = stats_query_needs_rows(query),
-				   .workers = NEW_ARRAY(struct worker_sums *, pool_threads(trace->pool)) };
-	struct statistics *statistics = NEW(struct statistics);
-	size_t most_groups = 0;
+				   .workers = NEW_ARRAY(struct worker_sums *, pool_threads(trace->pool)),
+				   .share = MAX(GROUPS_IN_THREADS / pool_threads(trace->pool), (unsigned)LEAST_SHARE),
+				   .lock = PTHREAD_MUTEX_INITIALIZER,
+				   .result = &statistics->groups };
 
 	*statistics = (struct statistics){ .query = query,
 					   .trace = trace,
@@ -279,14 +291,13 @@ struct statistics *statistics_gather(const struct event_range *range, const stru
 	for (unsigned i = 0; i < pool_threads(trace->pool); i++) {
 		if (!pass.workers[i])
 			continue;
-		most_groups = MAX(most_groups, pass.workers[i]->groups.all.count);
-		if (is_done && statistics->groups.all.count <= MOST_GROUPS)
+		if (is_done && hand_in_groups(&pass, pass.workers[i]))
 			merge_worker(statistics, pass.workers[i]);
 		worker_sums_free(pass.workers[i]);
 	}
 	free(pass.workers);
 	free(pass.may_apply);
-	if (MAX(most_groups, statistics->groups.all.count) > MOST_GROUPS)
+	if (statistics->groups.all.count > MOST_GROUPS)
 		is_done = error_set(err, NO_OFFSET, "there are over %s groups; use a filter, or coarser keys",
 				    grouped(MOST_GROUPS).text);
 	if (!is_done) {
@@ -294,7 +305,9 @@ struct statistics *statistics_gather(const struct event_range *range, const stru
 		return NULL;
 	}
 	vec_each(group, statistics->groups.all)
-		group_merge(&statistics->whole, group);
+		statistics->whole.count += group->count;
+	vec_each(values, statistics->groups.values)
+		group_values_merge(&statistics->whole_values, values);
 	return statistics;
 }
 
@@ -303,7 +316,7 @@ void statistics_free(struct statistics *statistics)
 	if (!statistics)
 		return;
 	groups_free(&statistics->groups);
-	distribution_free(&statistics->whole.values);
+	distribution_free(&statistics->whole_values.distribution);
 	free(statistics->counted_types);
 	free(statistics);
 }

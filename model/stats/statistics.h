@@ -14,6 +14,7 @@ struct statistics {
 	struct trace *trace;
 	struct groups groups;
 	struct group whole;
+	struct group_values whole_values;
 	uint64_t lacking;	 /* events that are left out, as they have no value for a key or the measure */
 	uint64_t out_of_range;	 /* events that are left out, as their measure is 2^63 or more */
 	bool has_failed_measure; /* some event has the measure's fields, and yet no value */
@@ -27,5 +28,13 @@ void statistics_free(struct statistics *statistics);
 
 static inline struct label statistics_label(const struct statistics *statistics, const struct group *group, size_t key)
 {
-	return groups_label(&statistics->groups, group->labels[key]);
+	return combinations_label(&statistics->groups.keys, (uint32_t)(group - statistics->groups.all.at), key);
+}
+
+/* The query must have a measure. */
+static inline const struct group_values *statistics_values(const struct statistics *statistics,
+							   const struct group *group)
+{
+	return group == &statistics->whole ? &statistics->whole_values
+					   : &statistics->groups.values.at[group - statistics->groups.all.at];
 }

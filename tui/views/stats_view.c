@@ -219,13 +219,15 @@ static void show_group(struct stats_view *self)
 	const struct statistics *statistics = self->analysis.result;
 	const struct group *group = stats_table_group(&self->stats, self->shown.view.cursor);
 	enum figure figure = stats_figure_in(&self->query, self->sorting.column);
+	const struct position *extreme = NULL;
 	SCOPED(text) filter = { 0 };
 
 	stats_phrase_group(statistics, group, self->shown.view.document->formatter, &filter);
-	const struct position *extreme = figure == FIGURE_MIN ? &group->least : &group->greatest;
-
-	analysis_show_events(&self->analysis, text_terminated(&filter),
-			     figure == FIGURE_NONE || figure == FIGURE_COUNT ? NULL : extreme);
+	if (figure == FIGURE_MIN)
+		extreme = &statistics_values(statistics, group)->least;
+	else if (figure != FIGURE_NONE && figure != FIGURE_COUNT)
+		extreme = &statistics_values(statistics, group)->greatest;
+	analysis_show_events(&self->analysis, text_terminated(&filter), extreme);
 }
 
 static void plot_group(struct stats_view *self)
