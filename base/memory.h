@@ -7,6 +7,8 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(value, low, high) MAX(low, MIN(value, high))
+/* Gives -1, 0 or 1, as a comparison for sorting must. Like the three above, it evaluates its arguments twice. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))

@@ -39,7 +39,7 @@ static int by_first_time(const void *left, const void *right)
 	int64_t a = ((const struct stream_totals *)left)->first_time;
 	int64_t b = ((const struct stream_totals *)right)->first_time;
 
-	return (a > b) - (a < b);
+	return COMPARE(a, b);
 }
 
 /* Adds the seam as a gap, and a hole at its end that makes a reader forget all that it knew before. */
@@ -88,8 +88,7 @@ void cut_write_seams(const struct event_map *event_map, const struct gap *extent
 		if ((*source)->cut_filter)
 			add_seam(&merged, own_extent, times);
 	}
-	if (files.count)
-		qsort(files.at, files.count, sizeof(*files.at), by_first_time);
+	vec_sort(files, by_first_time);
 	int64_t covered = INT64_MIN;
 
 	/* @covered is the end of the files so far. The next begins either after a pause, or in an overlap. */

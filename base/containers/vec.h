@@ -36,6 +36,13 @@
 			memcpy((vec).at, (from).at, (vec).count * sizeof(__typeof__(*(vec).at))); \
 	} while (0)
 
+/* qsort() must not be given the null pointer of an empty array. */
+#define vec_sort(vec, compare)                                                                \
+	do {                                                                                  \
+		if ((vec).count)                                                              \
+			qsort((vec).at, (vec).count, sizeof(__typeof__(*(vec).at)), compare); \
+	} while (0)
+
 #define vec_last(vec) (&(vec).at[(vec).count - 1])
 
 #define vec_each(item, vec) \

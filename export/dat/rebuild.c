@@ -188,8 +188,7 @@ static bool make_pages(struct rebuild *rebuild)
 							.take_event = take_event,
 							.take_loss = take_loss }))
 		return false;
-	if (rebuild->lanes.count)
-		qsort(rebuild->lanes.at, rebuild->lanes.count, sizeof(struct lane *), compare_lanes);
+	vec_sort(rebuild->lanes, compare_lanes);
 	vec_each(entry, rebuild->lanes) {
 		struct lane *lane = *entry;
 

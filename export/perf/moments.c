@@ -13,13 +13,12 @@ static int by_original(const void *left, const void *right)
 {
 	const struct moved_moment *a = left, *b = right;
 
-	return (a->original > b->original) - (a->original < b->original);
+	return COMPARE(a->original, b->original);
 }
 
 void moments_start(struct moments *moments)
 {
-	if (moments->all.count)
-		qsort(moments->all.at, moments->all.count, sizeof(struct moved_moment), by_original);
+	vec_sort(moments->all, by_original);
 }
 
 void moments_pass(struct moments *moments, int64_t original, int64_t latest)

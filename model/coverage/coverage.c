@@ -67,51 +67,42 @@ void coverage_copy_learned(struct coverage *coverage, const struct coverage *lea
 		copy_learned_gaps(&coverage_cpu(coverage, cpu)->gaps, &learned->cpus.at[cpu].gaps);
 }
 
-static int compare(int64_t a, int64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int by_subject_only(const struct hole *a, const struct hole *b)
 {
-	return compare(a->kind, b->kind) ?: compare(a->subject, b->subject);
+	return COMPARE(a->kind, b->kind) ?: COMPARE(a->subject, b->subject);
 }
 
 static int by_time(const void *left, const void *right)
 {
 	const struct hole *a = left, *b = right;
 
-	if (a->time != b->time)
-		return compare(a->time, b->time);
-	return by_subject_only(a, b) ?: compare(a->depth, b->depth);
+	return COMPARE(a->time, b->time) ?: by_subject_only(a, b) ?: COMPARE(a->depth, b->depth);
 }
 
 static int by_subject(const void *left, const void *right)
 {
 	const struct hole *a = left, *b = right;
 
-	return by_subject_only(a, b) ?: compare(a->time, b->time);
+	return by_subject_only(a, b) ?: COMPARE(a->time, b->time);
 }
 
 static int by_start(const void *left, const void *right)
 {
 	const struct revision *a = left, *b = right;
 
-	return position_before(&b->since, &a->since) - position_before(&a->since, &b->since)
-		       ?: compare(a->task, b->task);
+	return position_order(&a->since, &b->since) ?: COMPARE(a->task, b->task);
 }
 
 void coverage_sort(struct coverage *coverage)
 {
-	if (coverage->revisions.count)
-		qsort(coverage->revisions.at, coverage->revisions.count, sizeof(struct revision), by_start);
+	vec_sort(coverage->revisions, by_start);
 	if (!coverage->holes.count)
 		return;
-	qsort(coverage->holes.at, coverage->holes.count, sizeof(struct hole), by_time);
+	vec_sort(coverage->holes, by_time);
 	coverage->holes_by_subject.count = 0;
 	vec_each(hole, coverage->holes)
 		vec_push(coverage->holes_by_subject, *hole);
-	qsort(coverage->holes_by_subject.at, coverage->holes.count, sizeof(struct hole), by_subject);
+	vec_sort(coverage->holes_by_subject, by_subject);
 }
 
 const struct hole *coverage_find_holes(const struct coverage *coverage, enum hole_kind kind, int32_t subject,

@@ -127,7 +127,7 @@ static int by_end(const void *left, const void *right)
 {
 	int64_t a = ((const struct stored_gap *)left)->gap.to.time, b = ((const struct stored_gap *)right)->gap.to.time;
 
-	return (a > b) - (a < b);
+	return COMPARE(a, b);
 }
 
 static struct gap take_gap(struct varints *in, struct time_map times)
@@ -159,8 +159,7 @@ static void take_gaps(struct varints *in, struct time_map times, struct coverage
 				 (struct stored_gap){ .gap = gap, .kind = 1U << (kind - 1), .cpu = (uint16_t)cpu });
 		}
 	}
-	if (all.count)
-		qsort(all.at, all.count, sizeof(*all.at), by_end);
+	vec_sort(all, by_end);
 	vec_each(stored, all)
 		coverage_add_gap(coverage, stored->kind, stored->cpu, stored->gap);
 	vec_free(all);

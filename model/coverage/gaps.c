@@ -16,7 +16,7 @@ static int by_size(const void *left, const void *right)
 {
 	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
 
-	return (a > b) - (a < b);
+	return COMPARE(a, b);
 }
 
 static uint64_t median_distance(const struct gap_set *set)

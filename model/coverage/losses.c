@@ -119,9 +119,9 @@ struct loss loss_of_gap_row(struct trace *trace, struct block *block, const stru
 
 static int by_row(const void *left, const void *right)
 {
-	const struct position *a = &((const struct loss *)left)->row, *b = &((const struct loss *)right)->row;
+	const struct loss *a = left, *b = right;
 
-	return position_before(b, a) - position_before(a, b);
+	return position_order(&a->row, &b->row);
 }
 
 struct loss_list loss_list_find(struct trace *trace, int64_t until)
@@ -142,8 +142,7 @@ struct loss_list loss_list_find(struct trace *trace, int64_t until)
 				vec_push(losses.all, loss_of_gap_row(trace, block, &summary->gap_rows[gap_row]));
 		}
 	}
-	if (losses.all.count)
-		qsort(losses.all.at, losses.all.count, sizeof(struct loss), by_row);
+	vec_sort(losses.all, by_row);
 	return losses;
 }
 

@@ -31,6 +31,12 @@ static inline bool position_before(const struct position *a, const struct positi
 	return a->block != b->block ? a->block < b->block : a->row < b->row;
 }
 
+/* Returns -1, 0 or 1, for sorting. */
+static inline int position_order(const struct position *a, const struct position *b)
+{
+	return position_before(b, a) - position_before(a, b);
+}
+
 static inline struct position position_min(struct position a, struct position b)
 {
 	return position_before(&a, &b) ? a : b;

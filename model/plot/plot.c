@@ -211,7 +211,7 @@ static int by_count(const void *left, const void *right, void *context)
 	uint64_t a = plot->series.at[*(const uint32_t *)left].count,
 		 b = plot->series.at[*(const uint32_t *)right].count;
 
-	return a == b ? by_labels(left, right, context) : (a < b) - (a > b);
+	return COMPARE(b, a) ?: by_labels(left, right, context);
 }
 
 struct series_list plot_list_series(const struct plot *plot, size_t most)

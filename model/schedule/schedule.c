@@ -424,8 +424,7 @@ static int by_task_and_time(const void *left, const void *right)
 {
 	const struct birth *a = left, *b = right;
 
-	return a->task != b->task ? (a->task > b->task) - (a->task < b->task)
-				  : (a->time > b->time) - (a->time < b->time);
+	return COMPARE(a->task, b->task) ?: COMPARE(a->time, b->time);
 }
 
 static void list_births(struct schedule *schedule)
@@ -435,8 +434,7 @@ static void list_births(struct schedule *schedule)
 	vec_each(stats, subject->history->task_stats)
 		if (stats->was_born && stats->source == subject->source->number)
 			vec_push(schedule->births, (struct birth){ .task = stats->id, .time = stats->first_time });
-	if (schedule->births.count)
-		qsort(schedule->births.at, schedule->births.count, sizeof(struct birth), by_task_and_time);
+	vec_sort(schedule->births, by_task_and_time);
 	schedule->knows_births = true;
 }
 
@@ -455,9 +453,7 @@ static int by_end(const void *left, const void *right)
 {
 	const struct stretch *a = left, *b = right;
 
-	if (a->end != b->end)
-		return a->end < b->end ? -1 : 1;
-	return position_before(&b->until, &a->until) - position_before(&a->until, &b->until);
+	return COMPARE(a->end, b->end) ?: position_order(&a->until, &b->until);
 }
 
 /* The visitor gets copies, as its own questions may cost the page its place. */
@@ -472,8 +468,8 @@ static void visit_stretches(struct schedule *schedule, size_t number, int64_t fr
 			if (stretch->status != STATUS_RUNNING && stretch->ending != STRETCH_GOES_ON &&
 			    stretch->end >= from && stretch->end <= to)
 				vec_push(copies, *stretch);
-	if (visitor->is_ordered && copies.count)
-		qsort(copies.at, copies.count, sizeof(struct stretch), by_end);
+	if (visitor->is_ordered)
+		vec_sort(copies, by_end);
 	vec_each(stretch, copies)
 		visitor->stretch(visitor->context, stretch);
 	vec_free(copies);

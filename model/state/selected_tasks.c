@@ -26,7 +26,7 @@ static int compare_lives(const void *left, const void *right)
 		return a->id < b->id ? -1 : 1;
 	if (a->first_time != b->first_time)
 		return a->first_time < b->first_time ? -1 : 1;
-	return (a->number > b->number) - (a->number < b->number);
+	return COMPARE(a->number, b->number);
 }
 
 static bool has_same_id(const struct task_search *search, size_t index, const struct life *wanted)
@@ -91,8 +91,7 @@ bool *find_selected_tasks(const struct state_history *history, struct selection 
 						      .id = stats->id,
 						      .first_time = stats->first_time,
 						      .number = (size_t)(stats - history->task_stats.at) });
-	if (search.lives.count)
-		qsort(search.lives.at, search.lives.count, sizeof(struct life), compare_lives);
+	vec_sort(search.lives, compare_lives);
 	bool *is_selected = block_pass_run(&range, take_block, &search, progress) ? NEW_ARRAY(bool, count) : NULL;
 
 	for (size_t i = 0; is_selected && i < count; i++)

@@ -5,7 +5,7 @@ static int by_id(const void *left, const void *right)
 	const struct task_state *a = *(const struct task_state *const *)left,
 				*b = *(const struct task_state *const *)right;
 
-	return (a->id > b->id) - (a->id < b->id);
+	return COMPARE(a->id, b->id);
 }
 
 static int by_wait(const void *left, const void *right)
@@ -13,9 +13,7 @@ static int by_wait(const void *left, const void *right)
 	const struct task_state *a = *(const struct task_state *const *)left,
 				*b = *(const struct task_state *const *)right;
 
-	if (position_before(&a->since, &b->since))
-		return -1;
-	return position_before(&b->since, &a->since) ? 1 : by_id(left, right);
+	return position_order(&a->since, &b->since) ?: by_id(left, right);
 }
 
 static bool is_in_gap(const struct snapshot *snapshot, unsigned kinds, uint16_t cpu)
@@ -105,10 +103,9 @@ struct snapshot snapshot_take(const struct state_history *history, struct replay
 			vec_push(snapshot.cpus.at[shown->cpu].waiting, shown);
 	}
 	vec_each(cpu, snapshot.cpus)
-		if (cpu->waiting.at)
-			qsort(cpu->waiting.at, cpu->waiting.count, sizeof(void *), by_wait);
-	if (sorts && snapshot.tasks.at)
-		qsort(snapshot.tasks.at, snapshot.tasks.count, sizeof(void *), by_id);
+		vec_sort(cpu->waiting, by_wait);
+	if (sorts)
+		vec_sort(snapshot.tasks, by_id);
 	return snapshot;
 }
 

@@ -38,25 +38,18 @@ static void leave_out(void *context, const struct span *span, enum doubt doubt)
 	(void)doubt;
 }
 
-static int compare_times(int64_t a, int64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int outer_first(const void *left, const void *right)
 {
 	const struct bar *a = left, *b = right;
 
-	return compare_times(a->begin, b->begin) ?: compare_times(b->end, a->end);
+	return COMPARE(a->begin, b->begin) ?: COMPARE(b->end, a->end);
 }
 
 static int most_time_first(const void *left, const void *right)
 {
 	const struct task_markers *a = left, *b = right;
 
-	if (a->time != b->time)
-		return a->time > b->time ? -1 : 1;
-	return compare_times(a->naming.time, b->naming.time);
+	return COMPARE(b->time, a->time) ?: COMPARE(a->naming.time, b->naming.time);
 }
 
 /* @earlier begins no later than @bar. */
@@ -79,7 +72,7 @@ static size_t row_for(const struct task_markers *task, const struct bar *bar)
 
 static void deal_out(struct bars *spans, struct task_markers *task)
 {
-	qsort(spans->at, spans->count, sizeof(*spans->at), outer_first);
+	vec_sort(*spans, outer_first);
 	vec_each(bar, *spans) {
 		size_t row = row_for(task, bar);
 
@@ -115,8 +108,7 @@ struct marker_rows *marker_rows_find(struct trace *trace, const struct progress 
 		marker_rows_free(markers);
 		return NULL;
 	}
-	if (markers->tasks.at)
-		qsort(markers->tasks.at, markers->tasks.count, sizeof(*markers->tasks.at), most_time_first);
+	vec_sort(markers->tasks, most_time_first);
 	return markers;
 }
 
