@@ -3,14 +3,22 @@
 
 #include "base/text/text.h"
 
-static inline void text_varint(struct text *out, uint64_t value)
-{
-	char *start = text_room(out, 10), *at = start;
+enum { LONGEST_VARINT = 10 };
 
+/* Writes to memory that has room, and returns where the varint ends. */
+static inline __attribute__((always_inline)) char *store_varint(char *at, uint64_t value)
+{
 	for (; value >= 0x80; value >>= 7)
 		*at++ = (char)(value | 0x80);
 	*at++ = (char)value;
-	out->len += (size_t)(at - start);
+	return at;
+}
+
+static inline void text_varint(struct text *out, uint64_t value)
+{
+	char *end = store_varint(text_room(out, LONGEST_VARINT), value);
+
+	out->len = (size_t)(end - out->at);
 }
 
 /* This is zigzag encoding: the sign goes in the lowest bit, so small negative numbers are short too. */

@@ -9,16 +9,7 @@
 /* The bundles have one sequence, and all that is for Perfetto alone has another. */
 enum { EVENT_SEQUENCE = FIRST_OWN_SEQUENCE, VIEWER_SEQUENCE };
 
-/* These write to memory that has room, and return where they end. */
-WIRE_INLINE char *store_varint(char *at, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		*at++ = (char)(value | 0x80);
-	*at++ = (char)value;
-	return at;
-}
-
-/* This is faster for long numbers, such as times and addresses, but may overwrite the bytes that follow. */
+/* This store_varint() is faster for long numbers, such as times, but may overwrite the bytes that follow. */
 WIRE_INLINE char *store_last_varint(char *at, uint64_t value)
 {
 	if (value < 0x80 || value >> 56)

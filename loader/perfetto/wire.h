@@ -5,11 +5,12 @@
  */
 #pragma once
 
+#include "base/io/varint.h"
 #include "base/text/text.h"
 
 enum wire_type { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
 
-enum { WIRE_TYPE_BITS = 3, LONGEST_VARINT = 10 };
+enum { WIRE_TYPE_BITS = 3 };
 
 #define WIRE_TAG(number, type) ((number) << WIRE_TYPE_BITS | (type))
 
