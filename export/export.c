@@ -106,6 +106,14 @@ bool export_write(struct export *export, struct slice text)
 	return export->print ? export->print(text) : staged_file_write(&export->output, text, &export->fault);
 }
 
+bool export_flush(struct export *export, struct text *pending)
+{
+	bool is_written = export_write(export, text_slice(pending));
+
+	pending->len = 0;
+	return is_written;
+}
+
 bool export_is_whole(const struct export *export)
 {
 	return !filter_stack_top(export->filters) && !position_before(&POSITION_START, &export->from) &&

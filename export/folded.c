@@ -4,8 +4,6 @@
 #include "model/calls/outline.h"
 #include "report/outlines.h"
 
-enum { BYTES_PER_WRITE = 1 << 20 };
-
 struct folding {
 	struct export *export;
 	bool names_profiles;
@@ -39,14 +37,6 @@ static void add_frame(const struct branch *branch, struct text *out)
 	text_char(out, ';');
 }
 
-static bool flush(struct folding *folding)
-{
-	struct slice lines = text_slice(&folding->lines);
-
-	folding->lines.len = 0;
-	return export_write(folding->export, lines);
-}
-
 static bool add_line(void *context, const struct outline *outline, const struct branch *branch,
 		     const struct slice *path)
 {
@@ -65,7 +55,8 @@ static bool add_line(void *context, const struct outline *outline, const struct 
 	text_char(&folding->lines, ' ');
 	text_unsigned(&folding->lines, branch->sums.self);
 	text_char(&folding->lines, '\n');
-	return folding->lines.len < BYTES_PER_WRITE || (flush(folding) && progress_report(&folding->export->stage, 1));
+	return folding->lines.len < EXPORT_PENDING_BYTES ||
+	       (export_flush(folding->export, &folding->lines) && progress_report(&folding->export->stage, 1));
 }
 
 /*
@@ -88,7 +79,7 @@ static bool fold(struct export *export, const struct calls *calls)
 		if (!outline_walk(&outline, (struct pruning){ .deepest = UINT32_MAX }, add_line, &folding))
 			return false;
 	}
-	return flush(&folding);
+	return export_flush(export, &folding.lines);
 }
 
 static bool write_folded(struct export *export)

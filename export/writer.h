@@ -73,8 +73,14 @@ static inline bool writer_has(const struct writer *writer, enum writer_trait tra
 /* Sets export->stage, so that the work that follows takes this @share (0 to 1) of the progress that is left. */
 void export_begin_stage(struct export *export, double share);
 
-/* Appends to the output of a text format, which is a file or standard output. */
+/* Appends to the output file, or to standard output if a text format is printed. */
 bool export_write(struct export *export, struct slice text);
+
+/* A writer that makes many small pieces gathers about this many bytes before it writes them. */
+enum { EXPORT_PENDING_BYTES = 256 << 10 };
+
+/* Writes @pending as export_write() does, and empties it. */
+bool export_flush(struct export *export, struct text *pending);
 
 struct event_range export_range(const struct export *export);
 

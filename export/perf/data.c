@@ -66,11 +66,8 @@ static bool end_round(struct copy *copy)
 {
 	if (copy->marks_rounds)
 		perf_write_round(copy->perf, &copy->round);
-	struct slice bytes = text_slice(&copy->round);
-
-	copy->data->size += bytes.len;
-	copy->round.len = 0;
-	return export_write(copy->export, bytes);
+	copy->data->size += copy->round.len;
+	return export_flush(copy->export, &copy->round);
 }
 
 /* The record stays in memory until the next one is added, so a group read can still be changed. */

@@ -5,7 +5,7 @@
 #include "export/perfetto/tracks.h"
 #include "loader/perfetto/copying.h"
 
-enum { LARGEST_BUNDLE = 96 << 10, PENDING_BYTES = 256 << 10 };
+enum { LARGEST_BUNDLE = 96 << 10 };
 
 /* A lane is one CPU of one buffer. */
 struct lane {
@@ -55,14 +55,6 @@ static void bundling_free(struct bundling *bundling)
 	text_free(&bundling->head);
 }
 
-static bool write_pending(struct bundling *bundling)
-{
-	bool is_written = export_write(bundling->export, text_slice(&bundling->pending));
-
-	bundling->pending.len = 0;
-	return is_written;
-}
-
 /* Writes all of a bundle but its events. */
 static void put_bundle_head(struct lane *lane, struct text *out)
 {
@@ -103,7 +95,7 @@ static bool close_bundle(struct bundling *bundling, struct lane *lane)
 	put_tagged(&bundling->pending, TRACE_PACKET, WIRE_BYTES, packet.len + events.len);
 	text_add(&bundling->pending, text_slice(&packet));
 	symbols->len = lane->events.len = 0;
-	return write_pending(bundling) && export_write(bundling->export, events);
+	return export_flush(bundling->export, &bundling->pending) && export_write(bundling->export, events);
 }
 
 static struct name_answer name_of_task(const struct bundling *bundling, const struct lane *lane, int32_t task,
@@ -240,7 +232,8 @@ static bool take_record(void *context, uint32_t number, const struct encoded_eve
 	lane->latest = event->time;
 	if (UNLIKELY(lane->events.len >= bundling->bundle_size))
 		return close_bundle(bundling, lane);
-	return LIKELY(bundling->pending.len < PENDING_BYTES) || write_pending(bundling);
+	return LIKELY(bundling->pending.len < EXPORT_PENDING_BYTES) ||
+	       export_flush(bundling->export, &bundling->pending);
 }
 
 static bool encode(const void *context, struct formatter *formatter, const struct row *row,
@@ -269,5 +262,5 @@ bool bundles_write(struct export *export, const struct plans *plans, struct cut 
 	vec_each(lane, bundling.lanes)
 		if (!close_bundle(&bundling, lane))
 			return false;
-	return write_pending(&bundling);
+	return export_flush(export, &bundling.pending);
 }

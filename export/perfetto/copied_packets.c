@@ -5,8 +5,6 @@
 #include "loader/perfetto/copying.h"
 #include "model/order/merge.h"
 
-enum { PENDING_BYTES = 256 << 10 };
-
 struct copying {
 	struct export *export;
 	const struct cut *cut;
@@ -98,14 +96,6 @@ static void put_shell(const struct packet *packet, struct text *out)
 			text_add(out, (struct slice){ .at = start, .len = (size_t)(wire.at - start) });
 }
 
-static bool write_pending(struct copying *copying)
-{
-	bool is_written = export_write(copying->export, text_slice(&copying->pending));
-
-	copying->pending.len = 0;
-	return is_written;
-}
-
 static bool copy_packet(void *context, const struct timed_packet *timed)
 {
 	struct copying *copying = context;
@@ -131,8 +121,8 @@ static bool copy_packet(void *context, const struct timed_packet *timed)
 		omit(&copying->export->omissions, OMITTED_PACKET_TIME);
 	if (is_whole && copying->cut->filter.len && timed->has_unread_content)
 		omit(&copying->export->omissions, OMITTED_UNFILTERED_PACKET);
-	return out->len < PENDING_BYTES ||
-	       (write_pending(copying) && progress_report(&copying->export->stage, timed->progress));
+	return out->len < EXPORT_PENDING_BYTES ||
+	       (export_flush(copying->export, out) && progress_report(&copying->export->stage, timed->progress));
 }
 
 bool packets_copy(struct export *export, const struct cut *cut)
@@ -142,8 +132,8 @@ bool packets_copy(struct export *export, const struct cut *cut)
 				   .cut = cut,
 				   .is_whole = export_is_whole(export),
 				   .has_other_times = !perfetto_shows_boot_times(source) };
-	bool is_copied =
-		perfetto_visit_packets(source, copy_packet, &copying, &export->fault) && write_pending(&copying);
+	bool is_copied = perfetto_visit_packets(source, copy_packet, &copying, &export->fault) &&
+			 export_flush(export, &copying.pending);
 
 	text_free(&copying.pending);
 	return is_copied;

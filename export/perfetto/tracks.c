@@ -10,7 +10,6 @@
 #include "model/why/explanation.h"
 #include "report/path_words.h"
 
-enum { PENDING_BYTES = 256 << 10 };
 enum own_track { TRACK_OF_NOTES, TRACK_OF_FILTER, TRACK_OF_PATH, FIRST_TRACK_OF_LOSSES };
 
 /* Recorders choose their ids at random, so a copied track or flow is unlikely to have one of these. */
@@ -155,7 +154,7 @@ static void draw_piece(struct drawing *drawing, bool leads_on)
 				 .flows = { drawing->flow_in, flow_out } },
 		  drawing->piece.end, &drawing->out);
 	drawing->flow_in = flow_out;
-	if (drawing->out.len >= PENDING_BYTES) {
+	if (drawing->out.len >= EXPORT_PENDING_BYTES) {
 		drawing->has_failed = drawing->has_failed || !export_write(drawing->export, text_slice(&drawing->out));
 		drawing->out.len = 0;
 	}
