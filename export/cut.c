@@ -64,14 +64,6 @@ static bool has_context_flags(const struct recording *recording)
 	return false;
 }
 
-static bool has_several_clocks(const struct recording *recording)
-{
-	vec_each(buffer, recording->buffers)
-		if (strcmp((*buffer)->clock, recording->buffers.at[0]->clock) != 0)
-			return true;
-	return false;
-}
-
 static bool has_loss_without_cpu(struct trace *trace)
 {
 	SCOPED(loss_list) losses = loss_list_find(trace, INT64_MAX);
@@ -92,7 +84,7 @@ bool cut_is_needed(const struct export *export)
 		return true;
 	if (drops_context_flags(export) && has_context_flags(recording))
 		return true;
-	if (writer_has(export->options.format, WRITER_MERGES_BUFFERS) && has_several_clocks(recording))
+	if (writer_has(export->options.format, WRITER_MERGES_BUFFERS) && export_has_several_clocks(export))
 		return true;
 	/* No format has a place among its events for such a loss. */
 	return has_loss_without_cpu(export->trace);

@@ -120,6 +120,16 @@ bool export_is_whole(const struct export *export)
 	       !position_before(&export->to, &POSITION_END);
 }
 
+bool export_has_several_clocks(const struct export *export)
+{
+	const struct recording *recording = export->trace->recording;
+
+	vec_each(buffer, recording->buffers)
+		if (strcmp((*buffer)->clock, recording->buffers.at[0]->clock) != 0)
+			return true;
+	return false;
+}
+
 struct event_range export_range(const struct export *export)
 {
 	return (struct event_range){ .trace = export->trace,

@@ -44,13 +44,6 @@ static const char legend[] = "#\n"
 			     "#           TASK-PID     CPU#  |||||  TIMESTAMP  FUNCTION\n"
 			     "#              | |         |   |||||     |         |\n";
 
-static const struct field *integer_field(const struct event_type *type, const char *name)
-{
-	const struct field *field = type_field(type, slice_of(name));
-
-	return field && field->kind == FIELD_INTEGER ? field : NULL;
-}
-
 /* The text of a new kernel has the names of some flags in place of their numbers, and is then best left as it is. */
 static bool has_only_integers(const struct event_type *type)
 {
@@ -65,6 +58,9 @@ static struct style style_of(const struct event_type *type, struct text *label)
 	struct slice name = slice_of(type_short_name(type));
 	bool is_ftrace = strcmp(type->system, TRACING_FTRACE_SYSTEM) == 0;
 	bool is_syscall = strcmp(type->system, "syscalls") == 0 && type->common_count;
+	const struct field *ip = type_field_of_kind(type, "ip", FIELD_INTEGER);
+	const struct field *caller = type_field_of_kind(type, "parent_ip", FIELD_INTEGER);
+	const struct field *result = type_field_of_kind(type, "ret", FIELD_INTEGER);
 
 	if (type_is_stack(type)) {
 		text_string(label, type->role == ROLE_KERNEL_STACK ? "<stack trace>" : "<user stack trace>");
@@ -72,17 +68,15 @@ static struct style style_of(const struct event_type *type, struct text *label)
 	}
 	if (is_ftrace && (slice_is(name, "print") || slice_is(name, "bprint") || slice_is(name, "bputs")))
 		return (struct style){ .layout = LAYOUT_BARE };
-	if (is_ftrace && slice_is(name, "function") && integer_field(type, "ip") && integer_field(type, "parent_ip"))
-		return (struct style){ .layout = LAYOUT_FUNCTION,
-				       .first = integer_field(type, "ip"),
-				       .second = integer_field(type, "parent_ip") };
+	if (is_ftrace && slice_is(name, "function") && ip && caller)
+		return (struct style){ .layout = LAYOUT_FUNCTION, .first = ip, .second = caller };
 	if (is_syscall && has_only_integers(type) && slice_eat(&name, "sys_enter_")) {
 		text_printf(label, "sys_%s(", name.at);
 		return (struct style){ .layout = LAYOUT_SYSCALL_ENTRY };
 	}
-	if (is_syscall && integer_field(type, "ret") && slice_eat(&name, "sys_exit_")) {
+	if (is_syscall && result && slice_eat(&name, "sys_exit_")) {
 		text_printf(label, "sys_%s -> 0x", name.at);
-		return (struct style){ .layout = LAYOUT_SYSCALL_EXIT, .first = integer_field(type, "ret") };
+		return (struct style){ .layout = LAYOUT_SYSCALL_EXIT, .first = result };
 	}
 	text_printf(label, "%s: ", name.at);
 	return (struct style){ .layout = LAYOUT_NAMED, .site = probe_site_of(type) };

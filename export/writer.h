@@ -82,6 +82,8 @@ enum { EXPORT_PENDING_BYTES = 256 << 10 };
 /* Writes @pending as export_write() does, and empties it. */
 bool export_flush(struct export *export, struct text *pending);
 
+bool export_has_several_clocks(const struct export *export);
+
 struct event_range export_range(const struct export *export);
 
 /* Returns a pass over the selected rows, gap rows included. The caller sets how they are formatted and consumed. */

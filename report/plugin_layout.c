@@ -38,13 +38,6 @@ struct graph_fields {
 	const struct field *began, *ended; /* NULL in an entry */
 };
 
-static const struct field *integer_field(const struct event_type *type, const char *name)
-{
-	const struct field *field = type_declared_field(type, slice_of(name));
-
-	return field && field->kind == FIELD_INTEGER ? field : NULL;
-}
-
 void plugin_layout_prepare(struct row_writer *writer)
 {
 	const struct plugin_options *options = &writer->trace->plugin_options;
@@ -57,10 +50,10 @@ void plugin_layout_prepare(struct row_writer *writer)
 	writer->shows_graph_depth = plugin_switch(options, "fgraph", "ftrace", "depth", false);
 	vec_each(each, catalog->types) {
 		const struct event_type *type = *each;
-		struct graph_fields fields = { .function = integer_field(type, "func"),
-					       .depth = integer_field(type, "depth"),
-					       .began = integer_field(type, "calltime"),
-					       .ended = integer_field(type, "rettime") };
+		struct graph_fields fields = { .function = type_field_of_kind(type, "func", FIELD_INTEGER),
+					       .depth = type_field_of_kind(type, "depth", FIELD_INTEGER),
+					       .began = type_field_of_kind(type, "calltime", FIELD_INTEGER),
+					       .ended = type_field_of_kind(type, "rettime", FIELD_INTEGER) };
 		bool is_entry =
 			type_is(type, "ftrace", "funcgraph_entry") || type_is(type, "ftrace", "fgraph_retaddr_entry");
 		bool is_exit = type_is(type, "ftrace", "funcgraph_exit") && fields.began && fields.ended;

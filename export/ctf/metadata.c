@@ -4,6 +4,7 @@
 
 #include "base/text/escape.h"
 #include "base/text/number.h"
+#include "export/writer.h"
 #include "loader/kernel/kernel_values.h"
 #include "loader/kernel/lttng_names.h"
 
@@ -133,13 +134,10 @@ static void put_environment(const struct written_trace *ctf, struct text *out)
 	text_string(out, "};\n");
 }
 
-/* A reader believes this of every stream. */
-static const char *clock_of_buffers(const struct recording *recording)
+/* A reader takes this for the clock of every stream, so it must not name the clock of only some. */
+static const char *clock_of_buffers(const struct export *export)
 {
-	vec_each(buffer, recording->buffers)
-		if (strcmp((*buffer)->clock, recording->buffers.at[0]->clock) != 0)
-			return "several clocks";
-	return recording->buffers.at[0]->clock;
+	return export_has_several_clocks(export) ? "several clocks" : export->trace->recording->buffers.at[0]->clock;
 }
 
 static void put_clock(const struct written_trace *ctf, struct text *out)
@@ -153,7 +151,7 @@ static void put_clock(const struct written_trace *ctf, struct text *out)
 	int64_t fraction = (offset % SECOND + SECOND) % SECOND;
 
 	text_printf(out, "\nclock {\n\tname = %s;\n", name);
-	put_setting("description", is_of_perf(ctf) && !uses_time_of_day ? "perf clock" : clock_of_buffers(recording),
+	put_setting("description", is_of_perf(ctf) && !uses_time_of_day ? "perf clock" : clock_of_buffers(ctf->export),
 		    out);
 	text_printf(out,
 		    "\tfreq = %" PRId64 ";\n\tprecision = %d;\n\toffset_s = %" PRId64 ";\n\toffset = %" PRId64 ";\n"

@@ -343,9 +343,7 @@ static bool fits_wholly(const struct draft *draft, const struct typed_event *typ
 
 static bool is_marker(const struct event_type *type)
 {
-	const struct field *text = type_declared_field(type, slice_of("buf"));
-
-	return text && text->kind == FIELD_STRING &&
+	return type_field_of_kind(type, "buf", FIELD_STRING) &&
 	       (strcmp(type->plain_name, "print") == 0 || strcmp(type->plain_name, "tracing_mark_write") == 0);
 }
 

@@ -11,6 +11,13 @@ const struct field *type_declared_field(const struct event_type *type, struct sl
 	return NULL;
 }
 
+const struct field *type_field_of_kind(const struct event_type *type, const char *name, enum field_kind kind)
+{
+	const struct field *field = type_declared_field(type, slice_of(name));
+
+	return field && field->kind == kind ? field : NULL;
+}
+
 const struct field *type_field(const struct event_type *type, struct slice name)
 {
 	const struct field *field = type_declared_field(type, name);

@@ -188,11 +188,14 @@ static inline const char *type_short_name(const struct event_type *type)
 	return type_plain_system(type) == type->system ? type->plain_name : type->name;
 }
 
-/* Finds one of the type's fields, or an element of one, as in "args[1]". All three return NULL if there is none. */
+/* Finds one of the type's fields, or an element of one, as in "args[1]". These all return NULL if there is none. */
 const struct field *type_field(const struct event_type *type, struct slice name);
 
 /* Finds a field, but not an element. */
 const struct field *type_declared_field(const struct event_type *type, struct slice name);
+
+/* Finds a field as type_declared_field() does, but only if it is of this @kind. */
+const struct field *type_field_of_kind(const struct event_type *type, const char *name, enum field_kind kind);
 
 /* Finds a field by ftrace's name for it. */
 const struct field *type_plain_field(const struct event_type *type, struct slice name);

@@ -87,6 +87,15 @@ static inline uint32_t summary_key(const struct summary *summary, size_t row)
 	return summary->key_size == 2 ? ((const uint16_t *)summary->keys)[row] : ((const uint32_t *)summary->keys)[row];
 }
 
+/* Does some row take its task from the blocks before this one? Then it is known only once the block is stitched. */
+static inline bool summary_has_carried_task(const struct summary *summary)
+{
+	for (uint32_t i = 0; i < summary->key_count; i++)
+		if (summary->dictionary[i].task == TASK_CARRIED)
+			return true;
+	return false;
+}
+
 /* False means that no event is about the task; true means that one very likely is. */
 bool summary_may_mention(const struct summary *summary, int32_t task);
 

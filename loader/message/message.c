@@ -70,19 +70,12 @@ static const char *message_source(const struct event_type *type)
 	return strcmp(type->name, "lttng_logger") == 0 ? "msg" : NULL;
 }
 
-static const struct field *string_field(const struct event_type *type, const char *name)
-{
-	const struct field *field = type_declared_field(type, slice_of(name));
-
-	return field && field->kind == FIELD_STRING ? field : NULL;
-}
-
 bool type_is_message(const struct event_type *type)
 {
 	const char *source = message_source(type);
 
 	/* In a text, a trace_printk() has its values as fields already. */
-	return source && (source[0] ? !!string_field(type, source) : !type->text);
+	return source && (source[0] ? !!type_field_of_kind(type, source, FIELD_STRING) : !type->text);
 }
 
 /* A trace_printk() is printed after the name of its function. */
@@ -90,7 +83,7 @@ static struct slice printed_message(const struct event_type *type, struct slice 
 {
 	struct workspace *work = thread_workspace();
 	/* A CTF export has the text, but not the format. */
-	const struct field *exported = string_field(type, "text");
+	const struct field *exported = type_field_of_kind(type, "text", FIELD_STRING);
 	struct slice text = slice_of("");
 
 	if (exported) {
@@ -169,7 +162,8 @@ static void visit_message(const struct message_field *how, struct slice text, va
 
 struct message_field message_layout(const struct event_type *type)
 {
-	return (struct message_field){ .type = type, .source = string_field(type, message_source(type)) };
+	return (struct message_field){ .type = type,
+				       .source = type_field_of_kind(type, message_source(type), FIELD_STRING) };
 }
 
 void message_visit(const struct message_field *layout, struct slice payload, value_visitor *visit, void *context)

@@ -1,19 +1,13 @@
 #include "model/brief/parts.h"
 
-static const struct field *own_field(const struct event_type *type, const char *name, enum field_kind kind)
-{
-	const struct field *field = type_declared_field(type, slice_of(name));
-
-	return field && field->kind == kind ? field : NULL;
-}
-
 struct task_fields task_fields_of(const struct event_type *type)
 {
-	const struct field *name = own_field(type, "comm", FIELD_STRING);
+	const struct field *name = type_field_of_kind(type, "comm", FIELD_STRING);
 	/* With no name beside it, a tid may be a journal's transaction. */
-	const struct field *thread = name ? own_field(type, "tid", FIELD_INTEGER) : NULL;
+	const struct field *thread = name ? type_field_of_kind(type, "tid", FIELD_INTEGER) : NULL;
 
-	return (struct task_fields){ .id = thread ? thread : own_field(type, "pid", FIELD_INTEGER), .name = name };
+	return (struct task_fields){ .id = thread ? thread : type_field_of_kind(type, "pid", FIELD_INTEGER),
+				     .name = name };
 }
 
 bool has_probe_site(const struct event_type *type)

@@ -395,14 +395,6 @@ bool plot_guess_times(const struct plot_spec *spec, struct trace *trace, int64_t
 	return *last >= *first;
 }
 
-static bool has_carried_task(const struct summary *summary)
-{
-	for (uint32_t i = 0; i < summary->key_count; i++)
-		if (summary->dictionary[i].task == TASK_CARRIED)
-			return true;
-	return false;
-}
-
 /* A block that needs something of those before it is left for the pass that follows. */
 static void take_block_early(void *context, struct block *block)
 {
@@ -410,7 +402,7 @@ static void take_block_early(void *context, struct block *block)
 	struct trace *trace = pass->plot->trace;
 	struct cached_block *cached = cache_get(&trace->cache, block);
 	const struct row_bitmap *selected =
-		has_carried_task(block_summary(block)) ? NULL : selection_bitmap(pass->selection, block);
+		summary_has_carried_task(block_summary(block)) ? NULL : selection_bitmap(pass->selection, block);
 
 	if (selected && selected != &row_bitmap_none) {
 		struct formatter *formatter = formatter_borrow(trace, PRINT_ONE_LINE);

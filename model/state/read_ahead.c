@@ -50,14 +50,6 @@ static bool has_row_to_read(const struct event_map *event_map, const struct summ
 	return false;
 }
 
-static bool has_carried_task(const struct summary *summary)
-{
-	for (uint32_t i = 0; i < summary->key_count; i++)
-		if (summary->dictionary[i].task == TASK_CARRIED)
-			return true;
-	return false;
-}
-
 static uint32_t first_row_from(const struct position *from, const struct block *block, int64_t floor,
 			       const struct events *events)
 {
@@ -97,7 +89,7 @@ static void read_rows(const struct read_ahead *reading, struct formatter *format
 	struct cached_block *cached = cache_get(&trace->cache, block);
 	const struct events *events = &cached->events;
 
-	if (!block_is_stitched(block) && has_carried_task(block_summary(block))) {
+	if (!block_is_stitched(block) && summary_has_carried_task(block_summary(block))) {
 		indexer_take(&trace->indexer, block->stream);
 		indexer_await_taken(&trace->indexer, block);
 	}

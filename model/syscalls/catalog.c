@@ -57,17 +57,10 @@ static const struct source *source_of(const struct recording *recording, const s
 	return NULL;
 }
 
-static const struct field *integer_named(const struct event_type *type, const char *name)
-{
-	const struct field *field = type_declared_field(type, slice_of(name));
-
-	return field && field->kind == FIELD_INTEGER ? field : NULL;
-}
-
 /* Returns false if the type lacks the fields of a raw one. */
 static bool bind_raw(struct syscall_type *bound, const struct event_type *type)
 {
-	const struct field *number = integer_named(type, "id");
+	const struct field *number = type_field_of_kind(type, "id", FIELD_INTEGER);
 	const struct field *registers = type_declared_field(type, slice_of("args"));
 
 	if (!number || (bound->role == SYSCALL_ENTRY && !(registers && field_has_elements(type, registers))))
@@ -192,7 +185,7 @@ static void bind_call(struct syscall_catalog *catalog, struct syscall_type *boun
 	bool is_known;
 
 	if (bound->role == SYSCALL_EXIT)
-		bound->result = integer_named(type, "ret");
+		bound->result = type_field_of_kind(type, "ret", FIELD_INTEGER);
 	bound->table = slice_eat(&stem, "_compat") ? SYSCALLS_COMPAT : SYSCALLS_NATIVE;
 	/* LTTng gives the number of a call that it has no name for. */
 	bool is_raw = (!stem.len || slice_is(stem, "_unknown")) && bind_raw(bound, type);
@@ -234,8 +227,8 @@ static const struct syscall_type *make_type(struct syscall_catalog *catalog, con
 		bound.role = SYSCALL_EXIT;
 	if (bound.role)
 		bind_call(catalog, &bound, type, name);
-	else if (strcmp(system, "signal") == 0 && integer_named(type, "sig"))
-		bind_signal(catalog, &bound, integer_named(type, "sig"));
+	else if (strcmp(system, "signal") == 0 && type_field_of_kind(type, "sig", FIELD_INTEGER))
+		bind_signal(catalog, &bound, type_field_of_kind(type, "sig", FIELD_INTEGER));
 	return bound.role ? arena_copy(&catalog->arena, &bound, sizeof(bound)) : &no_call;
 }
 

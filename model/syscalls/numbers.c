@@ -9,9 +9,7 @@ static const struct field *number_field(const struct source *source, const struc
 
 	if (type->target != &source->target || !slice_eat(&name, "sys_enter_"))
 		return NULL;
-	const struct field *field = type_declared_field(type, slice_of("__syscall_nr"));
-
-	return field && field->kind == FIELD_INTEGER ? field : NULL;
+	return type_field_of_kind(type, "__syscall_nr", FIELD_INTEGER);
 }
 
 /* Reads the first event of each type that is still @wanted. */
