@@ -160,7 +160,7 @@ bool read_time(struct trace *trace, const char *option, const char *typed, int64
 	return !typed || time_parse(trace, slice_of(typed), time, &err) || complain_about_input(option, typed, &err);
 }
 
-void complain_of_opening(const struct source_request *files, const struct error *err)
+static void complain_of_opening(const struct source_request *files, const struct error *err)
 {
 	SCOPED(text) cause = { 0 };
 

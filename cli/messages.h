@@ -47,8 +47,5 @@ extern const struct progress shown_progress;
 /* Shows the bar until the trace is indexed and the selection, which may be NULL, is counted. */
 void wait_counted(struct trace *trace, struct selection *selection);
 
-/* Says why opening has failed, for a caller that opens the recording itself. */
-void complain_of_opening(const struct source_request *files, const struct error *err);
-
 /* Says why an output could not be made. Returns false. */
 bool complain_of_writing(const struct error *err);

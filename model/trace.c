@@ -236,7 +236,8 @@ void held_row_free(struct held_row *held)
 	held->cached = NULL;
 }
 
-bool trace_step_in_stream(struct trace *trace, struct position *at, int direction)
+/* Moves @at by one row of its stream, and leaves its time as it was. Returns false at either end. */
+static bool step_in_stream(struct trace *trace, struct position *at, int direction)
 {
 	struct stream *stream = recording_stream(trace->recording, at->stream);
 
@@ -255,11 +256,6 @@ bool trace_step_in_stream(struct trace *trace, struct position *at, int directio
 	return true;
 }
 
-bool trace_ends_stream(struct trace *trace, struct position position)
-{
-	return !trace_step_in_stream(trace, &position, FORWARD);
-}
-
 const struct key *trace_key(struct trace *trace, const struct position *position)
 {
 	const struct summary *summary = block_summary(trace_block(trace, position));
@@ -272,7 +268,7 @@ bool trace_step_on_cpu(struct trace *trace, struct position *at, int direction)
 	enum { FURTHEST = 1024 };
 	uint16_t cpu = trace_key(trace, at)->cpu;
 
-	for (int steps = 0; steps < FURTHEST && trace_step_in_stream(trace, at, direction); steps++)
+	for (int steps = 0; steps < FURTHEST && step_in_stream(trace, at, direction); steps++)
 		if (trace_key(trace, at)->cpu == cpu)
 			return true;
 	return false;

@@ -180,12 +180,6 @@ static inline struct slice row_recorded_chain(const struct row *row, const struc
 struct held_row trace_row(struct trace *trace, const struct position *position);
 void held_row_free(struct held_row *held);
 
-/* Moves @at by one row of its stream, and leaves its time as it was. Returns false at either end. */
-bool trace_step_in_stream(struct trace *trace, struct position *at, int direction);
-
-/* Is it the last row of its stream, which is complete? */
-bool trace_ends_stream(struct trace *trace, struct position position);
-
 /* Returns the row's type, task and CPU, with no decoding. */
 const struct key *trace_key(struct trace *trace, const struct position *position);
 

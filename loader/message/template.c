@@ -145,6 +145,23 @@ static const struct template_word *field_word(const struct template *template, s
 	return &template->words.at[number];
 }
 
+/* This undoes template_word_name(). */
+static bool split_repeated_name(struct slice name, struct slice *key, unsigned *repeat)
+{
+	const char *bar = memrchr(name.at, '_', name.len);
+	uint64_t number;
+
+	if (!bar)
+		return false;
+	*key = (struct slice){ name.at, (size_t)(bar - name.at) };
+	struct slice digits = slice_from(name, key->len + 1);
+
+	if (!slice_eat_number(&digits, 10, &number) || digits.len || number < 2 || number > MOST_REPEATS)
+		return false;
+	*repeat = (unsigned)number - 1;
+	return true;
+}
+
 const struct template_word *template_field(const struct template *template, struct slice name)
 {
 	const struct template_word *word = field_word(template, name, 0);
@@ -159,20 +176,4 @@ void template_word_name(const struct template_word *word, struct text *out)
 	text_add(out, word->key);
 	if (word->repeat)
 		text_printf(out, "_%u", word->repeat + 1);
-}
-
-bool split_repeated_name(struct slice name, struct slice *key, unsigned *repeat)
-{
-	const char *bar = memrchr(name.at, '_', name.len);
-	uint64_t number;
-
-	if (!bar)
-		return false;
-	*key = (struct slice){ name.at, (size_t)(bar - name.at) };
-	struct slice digits = slice_from(name, key->len + 1);
-
-	if (!slice_eat_number(&digits, 10, &number) || digits.len || number < 2 || number > MOST_REPEATS)
-		return false;
-	*repeat = (unsigned)number - 1;
-	return true;
 }

@@ -53,6 +53,5 @@ bool template_word_is_field(const struct template *template, const struct templa
 /* Returns the word that gives the field @name, or NULL. */
 const struct template_word *template_field(const struct template *template, struct slice name);
 
-/* A key that comes again in a line names the fields "size", "size_2" and so on. These go one way and the other. */
+/* A key that comes again in a line names the fields "size", "size_2" and so on. */
 void template_word_name(const struct template_word *word, struct text *out);
-bool split_repeated_name(struct slice name, struct slice *key, unsigned *repeat);

@@ -41,11 +41,6 @@ const struct schedule_subject *schedule_subject(const struct schedule *schedule)
 	return &schedule->cache.maker.subject;
 }
 
-bool schedule_is_stopped(const struct schedule *schedule)
-{
-	return schedule->cache.is_stopped;
-}
-
 static int64_t begin_of(const struct schedule *schedule, size_t number)
 {
 	return page_begin(&schedule->cache.maker.subject, number);

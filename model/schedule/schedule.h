@@ -98,7 +98,6 @@ struct schedule_subject {
 };
 
 const struct schedule_subject *schedule_subject(const struct schedule *schedule);
-bool schedule_is_stopped(const struct schedule *schedule);
 
 /* Says that this range is about to be asked through, so that its pages are made several at once. */
 void schedule_expect(struct schedule *schedule, int64_t from, int64_t to);

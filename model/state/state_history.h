@@ -53,11 +53,6 @@ static inline bool state_history_is_whole(const struct state_history *history)
 	return history->event_map->until == INT64_MAX;
 }
 
-static inline bool state_history_reaches(const struct state_history *history, int64_t time)
-{
-	return time <= history->event_map->until;
-}
-
 /* What happened at a time is often told by events a little later, such as the end of the interrupt that was running. */
 static inline bool state_history_has_settled(const struct state_history *history, int64_t time)
 {

@@ -14,7 +14,7 @@ struct lane_spec {
 	uint16_t cpu;  /* CPU_UNKNOWN in a task's lane */
 	bool is_queue; /* it shows the tasks that wait for the CPU, and not the one that runs */
 	int32_t task;
-	const struct bin *coarse; /* by timeline_coarse_scale(); NULL if there are none */
+	const struct bin *coarse; /* for long stretches (see timeline.h); NULL if there are none */
 };
 
 static inline bool lane_is_of_task(const struct lane_spec *lane)

@@ -3,7 +3,7 @@
 
 #include "model/state/state_history.h"
 
-enum ranking { RANK_BY_LONGEST_WAIT, RANK_BY_RUN_TIME, RANKING_COUNT };
+enum ranking { RANK_BY_LONGEST_WAIT, RANK_BY_RUN_TIME };
 
 /*
  * Puts up to @most tasks in @ranked, the first in rank first, and returns their number. It leaves out those that

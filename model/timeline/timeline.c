@@ -57,7 +57,8 @@ static struct scale followed_scale(const struct state_history *history)
 			  MIN(MAX(wanted, LEAST_FOLLOWED_BINS), history->scale.count));
 }
 
-struct scale timeline_coarse_scale(const struct state_history *history, const struct lane_spec *lane)
+/* Returns the scale of this lane's coarse bins. */
+static struct scale coarse_scale_of(const struct state_history *history, const struct lane_spec *lane)
 {
 	return lane->is_queue || lane_is_of_task(lane) ? followed_scale(history) : history->scale;
 }
@@ -138,7 +139,7 @@ void timeline_fill(const struct state_history *history, struct replay *replay, c
 	}
 	for (size_t i = 0; i < lane_count; i++) {
 		const struct lane_spec *lane = &lanes[i];
-		struct scale coarse_scale = timeline_coarse_scale(history, lane);
+		struct scale coarse_scale = coarse_scale_of(history, lane);
 		/* Any CPU may have woken a task or taken it off a queue, but not one that is offline. */
 		const struct gap_sets *gaps = coverage_gaps(state_history_coverage(history, lane->source),
 							    lane->is_queue ? CPU_UNKNOWN : lane->cpu);

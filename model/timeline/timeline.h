@@ -7,9 +7,6 @@
 #include "model/state/state_history.h"
 #include "model/timeline/lane_watch.h"
 
-/* Returns the scale of this lane's coarse bins. */
-struct scale timeline_coarse_scale(const struct state_history *history, const struct lane_spec *lane);
-
 /* Estimates the events in this stretch from whole blocks, with no decoding. */
 uint64_t timeline_events_in(const struct state_history *history, const struct scale *scale);
 

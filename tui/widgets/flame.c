@@ -163,8 +163,12 @@ void flame_draw(struct flame *flame, struct outline *outline, uint32_t selected,
 	}
 }
 
-uint32_t flame_neighbour(const struct flame *flame, struct outline *outline, uint32_t selected, int direction,
-			 int width)
+/*
+ * Returns the next branch to the right or the left that is drawn at the same depth. Failing that, it returns a sibling
+ * that is too narrow to be drawn, or else @selected.
+ */
+static uint32_t flame_neighbour(const struct flame *flame, struct outline *outline, uint32_t selected, int direction,
+				int width)
 {
 	SCOPED(tier) tier = tier_at(flame, outline, outline->branches.at[selected].depth, width);
 	const struct tile *tile = find_tile(&tier, selected);

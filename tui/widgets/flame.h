@@ -19,13 +19,6 @@ struct flame {
 void flame_draw(struct flame *flame, struct outline *outline, uint32_t selected, const struct pattern *pattern,
 		const struct rect *area);
 
-/*
- * Returns the next branch to the right or the left that is drawn at the same depth. Failing that, it returns a sibling
- * that is too narrow to be drawn, or else @selected.
- */
-uint32_t flame_neighbour(const struct flame *flame, struct outline *outline, uint32_t selected, int direction,
-			 int width);
-
 /* Returns the branch that is drawn at that place, or else @fallback. */
 uint32_t flame_branch_at(const struct flame *flame, struct outline *outline, int row, int column, int width,
 			 uint32_t fallback);
