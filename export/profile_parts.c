@@ -1,6 +1,6 @@
 #include "export/profile_parts.h"
 
-#include "loader/perf/copying.h"
+#include "loader/reader.h"
 
 static bool has_user_code(const struct row *row, const struct sample *sample)
 {
@@ -19,7 +19,7 @@ void note_lost_parts_of_sample(struct omissions *omissions, const struct row *ro
 	const struct sample *sample = row_sample(row);
 	unsigned known = atomic_load_explicit(&omissions->profile_parts, memory_order_relaxed), lost = 0;
 
-	if (!perf_of(row->stream->source))
+	if (!row->stream->source->reader->samples)
 		return;
 	if (!(known & PART_STACKS) && row_has_chain(row) &&
 	    (keeping == KEEPS_NO_FRAMES || (keeping != KEEPS_NAMES && sample->is_chain_partial)))

@@ -1,6 +1,6 @@
 #include "export/perfetto/copied_packets.h"
 
-#include "export/perfetto/message.h"
+#include "export/perfetto/wire_writer.h"
 #include "export/writer.h"
 #include "loader/perfetto/copying.h"
 #include "model/order/merge.h"

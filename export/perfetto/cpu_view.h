@@ -7,7 +7,7 @@
 #pragma once
 
 #include "export/perfetto/encode.h"
-#include "export/perfetto/message.h"
+#include "export/perfetto/wire_writer.h"
 
 struct cpu_view {
 	struct names *names;

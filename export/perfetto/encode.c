@@ -1,7 +1,7 @@
 #include "export/perfetto/encode.h"
 
 #include "base/text/number.h"
-#include "export/perfetto/message.h"
+#include "export/perfetto/wire_writer.h"
 #include "loader/kernel/context_flags.h"
 
 enum { KERNEL_MINOR_BITS = 20, MOST_FRAMES = 8192 };
@@ -338,7 +338,7 @@ static int32_t process_of(const struct row *row)
 }
 
 /* Several buffers may have recorded one event, and Perfetto must draw it only once. */
-static bool is_second_account(const struct plans *plans, struct formatter *formatter, const struct row *row)
+static bool is_duplicate(const struct plans *plans, struct formatter *formatter, const struct row *row)
 {
 	const struct recording *recording = row->stream->recording;
 	struct state_event event;
@@ -376,7 +376,7 @@ static bool encode_event(const struct plans *plans, struct omissions *omissions,
 				      .subject = task_in(encoder->plan->subject, row),
 				      .process = process_of(row),
 				      .frames = encoder->frames,
-				      .is_hidden = is_second_account(plans, encoder->formatter, row) };
+				      .is_hidden = is_duplicate(plans, encoder->formatter, row) };
 	count_changes(encoder->plan, row, omissions);
 	return true;
 }

@@ -1,6 +1,6 @@
 #include "export/perfetto/interning.h"
 
-#include "export/perfetto/message.h"
+#include "export/perfetto/wire_writer.h"
 
 /* Past this many, stacks are numbered anew, which bounds the memory that they take. */
 enum { MOST_STACKS = 1 << 16, ONLY_MAPPING = 1 };

@@ -2,8 +2,8 @@
 #include "export/notes.h"
 #include "export/perfetto/bundles.h"
 #include "export/perfetto/copied_packets.h"
-#include "export/perfetto/message.h"
 #include "export/perfetto/tracks.h"
+#include "export/perfetto/wire_writer.h"
 #include "export/writer.h"
 #include "loader/kernel/kernel_values.h"
 #include "loader/kernel/syscalls.h"
@@ -138,7 +138,7 @@ static bool write_packets_of_input(struct export *export, const struct cut *cut)
 }
 
 /* A loss reaches back to the last event of its own sequence, and the export merges a Perfetto trace's sequences. */
-static bool needs_record(const struct export *export)
+static bool needs_cut_record(const struct export *export)
 {
 	struct stream_totals totals = trace_totals(export->trace);
 
@@ -146,7 +146,7 @@ static bool needs_record(const struct export *export)
 	       (is_one_perfetto_trace(export->trace->recording) && totals_have_gap_rows(&totals));
 }
 
-static void count_side_band(struct export *export, const struct plans *plans)
+static void count_switch_records(struct export *export, const struct plans *plans)
 {
 	vec_each(source, export->trace->recording->sources)
 		if (plans->event_map->sources[(*source)->number].lacks_prev_state)
@@ -157,11 +157,11 @@ static bool write_perfetto(struct export *export)
 {
 	SCOPED(cut) cut = { 0 };
 
-	if (needs_record(export) && !cut_make(export, (struct time_map){ 0 }, 0.3, &cut))
+	if (needs_cut_record(export) && !cut_make(export, (struct time_map){ 0 }, 0.3, &cut))
 		return false;
 	SCOPED(plans) plans = plans_for(export->trace);
 
-	count_side_band(export, &plans);
+	count_switch_records(export, &plans);
 	if (!write_head(export, &plans, &cut) || !write_packets_of_input(export, &cut) ||
 	    (export->options.explained_task && !write_path(export, &cut)))
 		return false;

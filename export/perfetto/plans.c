@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "export/perfetto/message.h"
+#include "export/perfetto/wire_writer.h"
 #include "export/profile_parts.h"
 #include "loader/kernel/kernel_values.h"
 #include "loader/kernel/syscalls.h"
@@ -396,7 +396,7 @@ static void choose_event(struct draft *draft)
 	}
 	if (drawing || is_marker(type))
 		typed = typed_event_find(drawing ?: EVENT_PRINT);
-	/* Half of a pair, or a second account of the same calls, would give Perfetto wrong slices. */
+	/* Half of a pair, or a second event for the same calls, would give Perfetto wrong slices. */
 	else if (typed && (rule ? rule->partner && !used : !type->naming_count && !fits_wholly(draft, typed)))
 		typed = NULL;
 	draft->typed = typed;

@@ -4,7 +4,7 @@
 
 #include "base/text/number.h"
 #include "export/notes.h"
-#include "export/perfetto/message.h"
+#include "export/perfetto/wire_writer.h"
 #include "export/writer.h"
 #include "model/state/saved_history.h"
 #include "model/why/explanation.h"
@@ -15,7 +15,8 @@ enum own_track { TRACK_OF_NOTES, TRACK_OF_FILTER, TRACK_OF_PATH, FIRST_TRACK_OF_
 /* Recorders choose their ids at random, so a copied track or flow is unlikely to have one of these. */
 #define FIRST_OWN_ID UINT64_C(0x74726e6100000000)
 
-struct mark {
+/* One of Perfetto's track events. */
+struct drawn_event {
 	enum track_event_kind kind;
 	uint64_t track;
 	int64_t time;
@@ -33,33 +34,33 @@ static void put_track(uint64_t track, const char *name, struct text *out)
 	field_end(out, packet);
 }
 
-static void put_mark(struct mark mark, struct text *out)
+static void put_track_event(struct drawn_event event, struct text *out)
 {
-	size_t packet = viewer_packet_begin(out, mark.time), event = field_begin(out, PACKET_TRACK_EVENT);
+	size_t packet = viewer_packet_begin(out, event.time), body = field_begin(out, PACKET_TRACK_EVENT);
 
-	put_number(out, TRACK_EVENT_KIND, mark.kind);
-	put_number(out, TRACK_EVENT_TRACK, FIRST_OWN_ID + mark.track);
-	if (mark.name)
-		put_string(out, TRACK_EVENT_NAME, mark.name);
-	if (mark.detail) {
+	put_number(out, TRACK_EVENT_KIND, event.kind);
+	put_number(out, TRACK_EVENT_TRACK, FIRST_OWN_ID + event.track);
+	if (event.name)
+		put_string(out, TRACK_EVENT_NAME, event.name);
+	if (event.detail) {
 		size_t argument = field_begin(out, TRACK_EVENT_ARGUMENT);
 
 		put_string(out, ANNOTATION_NAME, "detail");
-		put_string(out, ANNOTATION_STRING, mark.detail);
+		put_string(out, ANNOTATION_STRING, event.detail);
 		field_end(out, argument);
 	}
-	for (size_t i = 0; i < COUNT_OF(mark.flows); i++)
-		if (mark.flows[i])
-			put_fixed64(out, TRACK_EVENT_FLOW, FIRST_OWN_ID + mark.flows[i]);
-	field_end(out, event);
+	for (size_t i = 0; i < COUNT_OF(event.flows); i++)
+		if (event.flows[i])
+			put_fixed64(out, TRACK_EVENT_FLOW, FIRST_OWN_ID + event.flows[i]);
+	field_end(out, body);
 	field_end(out, packet);
 }
 
-static void put_slice(struct mark begin, int64_t end, struct text *out)
+static void put_slice(struct drawn_event begin, int64_t end, struct text *out)
 {
 	begin.kind = TRACK_BEGIN;
-	put_mark(begin, out);
-	put_mark((struct mark){ .kind = TRACK_END, .track = begin.track, .time = end }, out);
+	put_track_event(begin, out);
+	put_track_event((struct drawn_event){ .kind = TRACK_END, .track = begin.track, .time = end }, out);
 }
 
 void tracks_put_loss(uint32_t lane, uint16_t cpu, bool is_first, int64_t from, int64_t to, int64_t lost,
@@ -79,7 +80,7 @@ void tracks_put_loss(uint32_t lane, uint16_t cpu, bool is_first, int64_t from, i
 		text_string(&name, "events lost");
 	else
 		text_printf(&name, "%s event%s lost", grouped((uint64_t)lost).text, plural((uint64_t)lost));
-	put_slice((struct mark){ .track = track, .time = from, .name = text_terminated(&name) }, to, out);
+	put_slice((struct drawn_event){ .track = track, .time = from, .name = text_terminated(&name) }, to, out);
 }
 
 static void put_note(const struct export *export, const struct offered_note *note, bool *has_track, struct text *out)
@@ -94,11 +95,11 @@ static void put_note(const struct export *export, const struct offered_note *not
 	text_string(&name, note->text ?: "mark");
 	if (!note->text && note->letter)
 		text_printf(&name, " %c", note->letter);
-	put_mark((struct mark){ .kind = TRACK_INSTANT,
-				.track = TRACK_OF_NOTES,
-				.time = note->position.time,
-				.name = text_terminated(&name) },
-		 out);
+	put_track_event((struct drawn_event){ .kind = TRACK_INSTANT,
+					      .track = TRACK_OF_NOTES,
+					      .time = note->position.time,
+					      .name = text_terminated(&name) },
+			out);
 }
 
 void tracks_put_notes(const struct export *export, struct text *out)
@@ -120,9 +121,9 @@ void tracks_put_filter(const struct cut *cut, struct text *out)
 		return;
 	text_printf(&name, "only the events of: %.*s", SLICE_ARGS(text_slice(&cut->filter)));
 	put_track(TRACK_OF_FILTER, "Filter", out);
-	put_slice((struct mark){ .track = TRACK_OF_FILTER,
-				 .time = cut->extent.from.time,
-				 .name = text_terminated(&name) },
+	put_slice((struct drawn_event){ .track = TRACK_OF_FILTER,
+					.time = cut->extent.from.time,
+					.name = text_terminated(&name) },
 		  cut->extent.to.time, out);
 }
 
@@ -147,11 +148,11 @@ static void draw_piece(struct drawing *drawing, bool leads_on)
 {
 	uint64_t flow_out = leads_on ? ++drawing->flows : 0;
 
-	put_slice((struct mark){ .track = TRACK_OF_PATH,
-				 .time = drawing->piece.begin,
-				 .name = text_terminated(&drawing->name),
-				 .detail = text_terminated(&drawing->detail),
-				 .flows = { drawing->flow_in, flow_out } },
+	put_slice((struct drawn_event){ .track = TRACK_OF_PATH,
+					.time = drawing->piece.begin,
+					.name = text_terminated(&drawing->name),
+					.detail = text_terminated(&drawing->detail),
+					.flows = { drawing->flow_in, flow_out } },
 		  drawing->piece.end, &drawing->out);
 	drawing->flow_in = flow_out;
 	if (drawing->out.len >= EXPORT_PENDING_BYTES) {

@@ -45,7 +45,7 @@ static bool outlasts_its_file(const struct plot *plot, const struct position *se
 }
 
 /* Is the last value in @past known to hold until @time? */
-static bool holds(const struct plot *plot, const struct gap_set *gaps, const struct plot_bin *past, int64_t time)
+static bool level_holds(const struct plot *plot, const struct gap_set *gaps, const struct plot_bin *past, int64_t time)
 {
 	struct position from = position_after(past->last_at), to = position_at_time(time);
 
@@ -97,10 +97,10 @@ struct plot_columns plot_columns_of(const struct plot *plot, uint32_t number, co
 			plot_bin_merge(&past, &series->bins[passed]);
 		const struct plot_bin *latest = column->bin.last_kind == LAST_NONE ? &past : &column->bin;
 
-		column->knows_entering = holds(plot, gaps, &past, column->begin);
+		column->knows_entering = level_holds(plot, gaps, &past, column->begin);
 		column->entering = past.last;
 		column->entering_at = past.last_at;
-		column->knows_leaving = holds(plot, gaps, latest, column->end);
+		column->knows_leaving = level_holds(plot, gaps, latest, column->end);
 		column->leaving = latest->last;
 	}
 	return columns;
