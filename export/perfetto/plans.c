@@ -2,10 +2,10 @@
 
 #include <fnmatch.h>
 
+#include "export/perfetto/numbered_syscalls.h"
 #include "export/perfetto/wire_writer.h"
 #include "export/profile_parts.h"
 #include "loader/kernel/kernel_values.h"
-#include "loader/kernel/syscalls.h"
 #include "loader/perfetto/copying.h"
 #include "loader/perfetto/typed_events.h"
 #include "loader/reader.h"
@@ -14,7 +14,6 @@ enum {
 	LAST_NUMBER_OF_OLD_VIEWERS = 537, /* Perfetto 47 drops later typed events without a word */
 	MOST_FIELDS = 100,		  /* so that a generic event's places stay below its own numbers */
 	MOST_ARGUMENTS = 6,
-	SYSCALLS_SEARCHED = 1024,
 };
 
 /* A format does not say which addresses have symbols, so they are known by their names. */
@@ -24,9 +23,7 @@ struct planner {
 	struct plans *plans;
 	struct idmap typed_names; /* from a system and a name to a place in @typed */
 	VEC(const struct typed_event *) typed;
-	const struct source *syscalls_source;
-	struct string_table syscall_names;
-	VEC(uint32_t) syscall_numbers;
+	struct numbered_syscalls syscalls;
 };
 
 /* The plan that is being made. */
@@ -65,41 +62,6 @@ static const struct typed_event *typed_named(const struct planner *planner, cons
 	uint32_t place = idmap_find(&planner->typed_names, typed_key(system, name));
 
 	return place == IDMAP_ABSENT ? NULL : planner->typed.at[place];
-}
-
-/* Perfetto names a call by its number. If the machine is not known, any table will do, so long as Perfetto has it too.
- */
-static void list_syscalls(struct planner *planner, const struct source *source)
-{
-	bool has_table = syscall_table_exists(source, SYSCALLS_NATIVE);
-	struct source other = { .recording = source->recording, .provenance.machine = "x86_64", .target.long_size = 8 };
-	SCOPED(text) name = { 0 };
-
-	planner->syscalls_source = source;
-	if (!has_table && !source->reader->is_text)
-		return;
-	if (!has_table)
-		planner->plans->assumed_machine = other.provenance.machine;
-	for (uint32_t i = 0; i < SYSCALLS_SEARCHED; i++, name.len = 0)
-		if (syscall_name(has_table ? source : &other, SYSCALLS_NATIVE, i, &name) &&
-		    string_table_add(&planner->syscall_names, text_slice(&name)) == planner->syscall_numbers.count)
-			vec_push(planner->syscall_numbers, i);
-}
-
-static bool find_syscall_number(struct planner *planner, const struct source *source, struct slice name,
-				uint64_t *number)
-{
-	if (!planner->syscalls_source)
-		list_syscalls(planner, source);
-	uint32_t place = string_table_find(&planner->syscall_names, name);
-
-	/* The kernel's own name for some calls, such as newfstat, begins with "new". */
-	if (place == IDMAP_ABSENT && slice_eat(&name, "new"))
-		place = string_table_find(&planner->syscall_names, name);
-	if (place == IDMAP_ABSENT || source != planner->syscalls_source)
-		return false;
-	*number = planner->syscall_numbers.at[place];
-	return true;
 }
 
 static const char *plain_name_of(const struct field *field)
@@ -352,7 +314,7 @@ static bool has_syscall_number(struct draft *draft)
 	uint64_t number;
 
 	return syscall_number_field(draft) ||
-	       find_syscall_number(draft->planner, draft->source, draft->plan->stem, &number);
+	       numbered_syscalls_find(&draft->planner->syscalls, draft->source, draft->plan->stem, &number);
 }
 
 /* Returns the number of the event from which Perfetto draws what this state event means, or 0 if that is its own. */
@@ -423,7 +385,7 @@ static void complete_for_perfetto(struct draft *draft)
 		if (lacks_number(draft, SWITCH_PREV_COMM) && !lacks_number(draft, SWITCH_PREV_PID))
 			add_put(draft, (struct put){ .kind = PUT_TASK_NAME, .number = SWITCH_PREV_COMM });
 	} else if (draft->is_named_syscall && lacks_number(draft, SYSCALL_ID) &&
-		   find_syscall_number(draft->planner, draft->source, plan->stem, &number)) {
+		   numbered_syscalls_find(&draft->planner->syscalls, draft->source, plan->stem, &number)) {
 		add_put(draft, (struct put){ .kind = PUT_CONSTANT, .number = SYSCALL_ID, .constant = number });
 	} else if (plan->number == EVENT_IRQ_ENTRY && plan->rule && lacks_number(draft, IRQ_NAME)) {
 		add_put(draft, (struct put){ .kind = draft->slots[SLOT_NAME] ? PUT_SHOWN : PUT_STEM,
@@ -568,10 +530,10 @@ struct plans plans_for(struct trace *trace)
 	for (size_t i = TYPE_FIRST_EVENT; i < plans.count; i++)
 		make_plan(&planner, source_of(recording, recording->catalog.types.at[i]),
 			  recording->catalog.types.at[i]);
+	plans.assumed_machine = planner.syscalls.assumed_machine;
 	idmap_free(&planner.typed_names);
 	vec_free(planner.typed);
-	string_table_free(&planner.syscall_names);
-	vec_free(planner.syscall_numbers);
+	numbered_syscalls_free(&planner.syscalls);
 	return plans;
 }
 
