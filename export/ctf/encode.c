@@ -1,3 +1,4 @@
+/* Writes an event's fields as the bytes that its class declares; see classes.h. */
 #include "base/text/escape.h"
 #include "base/text/number.h"
 #include "export/ctf/classes.h"

@@ -2,7 +2,7 @@
 
 #include "model/notes/bookmark.h"
 
-/* perf holds two rounds in memory to sort them. */
+/* A round is the records between two FINISHED_ROUND marks. perf holds two rounds in memory to sort them. */
 enum { ROUND_SIZE = 256 << 10 };
 
 /* The pool writes this before the record of each selected row. */
@@ -103,7 +103,10 @@ static void await_chain(struct copy *copy, struct slice sample)
 	copy->chains.at[number] = (struct awaited_chain){ .cookie = link.cookie, .is_awaited = true };
 }
 
-/* Says whether a sample has this link. Each event has its own copy of a chain, so the cookie stays known. */
+/*
+ * Says whether a written sample refers to this deferred chain. Each perf event records its own copy of the chain, so
+ * the cookie is kept after the first.
+ */
 static bool take_chain(struct copy *copy, const struct chain_link *link)
 {
 	uint32_t number = idmap_find(&copy->chain_owners, link->owner);
@@ -115,7 +118,10 @@ static bool take_chain(struct copy *copy, const struct chain_link *link)
 	return true;
 }
 
-/* Adds the records before the moment @until that are no rows. After the last row, only chains are still wanted. */
+/*
+ * Adds the records that are not shown as rows, up to the moment @until. After the last row, only deferred chains are
+ * still wanted.
+ */
 static bool add_rowless(struct copy *copy, int64_t until, bool wants_only_chains)
 {
 	struct slice record;
@@ -234,7 +240,9 @@ static bool add_new_sample(struct copy *copy, const struct copied_row *row, stru
 		copy->data->first_sample = copy->data->last_sample ? copy->data->first_sample : moment;
 		copy->data->last_sample = moment;
 	}
-	/* Off-CPU totals have the latest possible times. After the next round, perf would call all others disordered.
+	/*
+	 * perf gives off-CPU totals the latest possible time. If a round ended after one, perf would warn that all
+	 * later samples are out of order.
 	 */
 	copy->marks_rounds &= row->has_time;
 	return true;

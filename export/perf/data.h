@@ -1,6 +1,6 @@
 /*
  * The data section of an exported perf.data: the selected samples, the side band that they need and the records that
- * are no rows, all merged in time order. Records are copied whole, except for the totals of a group read.
+ * are not shown as rows, all merged in time order. Records are copied whole, except for the totals of a group read.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 /*
- * A record with no time is ordered by its number, or by the time of the record before it (loader/perf/blocks.h).
- * Leaving records out changes those moments. This finds what a few moments, which are asked for beforehand, have
- * become.
+ * A record with no time is ordered by its number, or by the time of the record before it (loader/perf/blocks.h). That
+ * is its *moment*, which changes when records before it are left out. Notes and doubts about mappings refer to moments,
+ * so this module finds what a few of them have become in the output.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
 /*
- * Which side band a perf.data must have to go with the selected samples: the names of the tasks that are alive in its
+ * This finds which side-band records must go with the selected samples: the names of the tasks that are alive in its
  * time, and the mappings of the processes that it samples. A task inherits both, so its ancestors' are needed too.
  */
 #pragma once

@@ -28,7 +28,7 @@ static struct time_map recorded_times(const struct writing *writing)
 	return (struct time_map){ .shift = time_difference(0, writing->source->added_time) };
 }
 
-/* A doubt that begins after the cut's end cannot touch it. */
+/* Finds the stretches in which mappings may be missing. Those that begin after the cut's end are left out. */
 static void find_doubts(struct writing *writing)
 {
 	size_t count;
@@ -155,7 +155,9 @@ static bool check_perf(struct export *export)
 			 recording->name);
 }
 
-/* A name that ends in .dat asks for a trace.dat, as for KernelShark. One that cannot be made is no reason to lose more.
+/*
+ * A name that ends in .dat asks for a trace.dat, which KernelShark reads. If the recording cannot become one, a
+ * perf.data is still the best.
  */
 static enum writer_fit fit_for_cut(const struct recording *recording, const char *path)
 {

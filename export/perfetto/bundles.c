@@ -32,7 +32,7 @@ struct bundling {
 	struct interning interning;
 	struct idmap named_tasks, threads;
 	struct idmap scheduled_tasks;
-	VEC(bool) has_waking; /* by those: since it last left a CPU */
+	VEC(bool) has_waking; /* for each of those: it has had a waking since it last left a CPU */
 	struct text pending;  /* whole packets that are yet to be written */
 	struct text head;
 };

@@ -12,7 +12,7 @@ struct copying {
 	struct text pending;
 };
 
-/* What these say holds for later packets too, or for the whole trace. */
+/* Packets of these kinds describe later packets, or the whole trace, so every cut keeps them. */
 static bool is_lasting(uint32_t kind)
 {
 	enum {
@@ -40,7 +40,7 @@ static bool is_lasting(uint32_t kind)
 	return false;
 }
 
-/* A packet's rows are told by their time, and by their being of packets. */
+/* Is a row that was made from a packet selected at this time? A row does not say which packet it came from. */
 static bool has_selected_row(const struct export *export, int64_t time)
 {
 	struct selection *selection = filter_stack_top(export->filters);
@@ -70,7 +70,7 @@ static bool is_kept(const struct copying *copying, const struct timed_packet *ti
 	       (!timed->makes_rows || !cut->filter.len || has_selected_row(copying->export, timed->time));
 }
 
-/* The export has its own of these. */
+/* The export writes its own bundles and system information, so those of the input are not copied. */
 static bool is_replaced(const struct packet *packet)
 {
 	return packet->sequence == EVENT_SEQUENCE || packet->sequence == VIEWER_SEQUENCE ||

@@ -1,5 +1,6 @@
 /*
- * Follows what Perfetto will believe of one CPU, and adds the events, for Perfetto alone, that keep that right.
+ * This tracks which task Perfetto will show as running on one CPU. Where that would be wrong, it adds events that only
+ * Perfetto reads.
  *
  * Perfetto knows no "unknown", and lets a task run on through lost events. So wherever switches are missing, the CPU is
  * given to a made-up task called [unknown]. And only a compact waking can tell it that an interrupt was the waker.

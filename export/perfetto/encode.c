@@ -59,7 +59,7 @@ static const struct symbol *symbol_at(const struct encoder *encoder, uint64_t ad
 	return address ? printer_symbol(formatter_printer(encoder->formatter, encoder->row), address) : NULL;
 }
 
-/* Perfetto finds a function only by its very index, so a field that it reads gets no offset. */
+/* Perfetto looks a function up by its exact index, so no offset is added in a field that Perfetto reads. */
 static inline void add_value(struct encoder *encoder, const struct put *put, uint64_t value)
 {
 	const struct symbol *symbol =

@@ -30,7 +30,10 @@ static void put_uname(const char *release, const char *machine, struct text *out
 	field_end(out, uname);
 }
 
-/* trnav gets the system as it was. Perfetto then gets another if it would misread states or system calls by that. */
+/*
+ * Describes the system as it was recorded, for trnav's reader. If Perfetto would then misread task states or system
+ * calls, a second description follows for Perfetto alone.
+ */
 static void put_system(const struct recording *recording, const struct plans *plans, struct text *out)
 {
 	const struct source *source = recording->sources.at[0];
@@ -66,7 +69,7 @@ static void put_own_packet(struct slice message, bool is_first, struct text *out
 	field_end(out, packet);
 }
 
-/* All that tells of a cut comes before the events, so that a file which is cut short still has it. */
+/* The filter and the cut record come before the events, so that a truncated file still has them. */
 static bool write_head(struct export *export, const struct plans *plans, const struct cut *cut)
 {
 	const struct recording *recording = export->trace->recording;

@@ -185,7 +185,7 @@ static void add_put(struct draft *draft, struct put put)
 		draft->numbers |= UINT64_C(1) << put.number;
 }
 
-/* Adds a value that only trnav reads. Unless it has a number, it gets the next from the top. */
+/* Adds a value that only trnav reads. Unless it has a number, it gets the highest one that is free. */
 static void add_own(struct draft *draft, struct put put, const char *name)
 {
 	if (!put.number)
@@ -317,7 +317,10 @@ static bool has_syscall_number(struct draft *draft)
 	       numbered_syscalls_find(&draft->planner->syscalls, draft->source, draft->plan->stem, &number);
 }
 
-/* Returns the number of the event from which Perfetto draws what this state event means, or 0 if that is its own. */
+/*
+ * Perfetto draws some state events only in the form of another event. Returns the number of that event, or 0 if the
+ * type needs no other form.
+ */
 static uint32_t number_that_draws(struct draft *draft, const struct event_rule *used)
 {
 	const struct event_map *event_map = draft->planner->plans->event_map;
@@ -396,7 +399,7 @@ static void complete_for_perfetto(struct draft *draft)
 	}
 }
 
-/* Where no event need tell of a rename, each event has its task's name. */
+/* In most formats a task can be renamed without an event, so each event must carry its task's name. */
 static bool needs_task_name(const struct draft *draft)
 {
 	return draft->type->task_name || !(draft->source->reader->dat || source_is_perfetto(draft->source));
@@ -415,7 +418,10 @@ static void add_common_fields(struct draft *draft)
 		add_own(draft, (struct put){ .kind = PUT_TASK_NAME, .number = OWN_FIELD_TASK_NAME }, "common_comm");
 }
 
-/* The fields of these say little without the recording's own strings, or are only what could be found in a text. */
+/*
+ * Is the event's text needed beside its fields? It is if they refer to the recording's own strings, or hold only a part
+ * of the text.
+ */
 static bool needs_text(const struct draft *draft)
 {
 	const struct event_type *type = draft->type;

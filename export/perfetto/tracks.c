@@ -127,7 +127,7 @@ void tracks_put_filter(const struct cut *cut, struct text *out)
 		  cut->extent.to.time, out);
 }
 
-/* A piece is drawn when the next is known, as an arrow leads on only to another task's piece. */
+/* A piece of the path is drawn only once the next is known, as an arrow joins them if their tasks differ. */
 struct drawing {
 	struct export *export;
 	const struct explanation *explanation;

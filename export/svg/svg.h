@@ -16,7 +16,7 @@ void svg_write_plot(const struct plot *plot, const struct series_list *list, boo
 void svg_write_flames(const struct calls *calls, const char *name, struct outline_style style, struct pruning pruning,
 		      struct text *out);
 
-/* The rest is for those two. This one puts @body, which is that high, into a document. */
+/* Only this folder uses the rest. This one wraps @body, which is @height pixels high, in a document. */
 void svg_write_document(struct slice body, int height, struct text *out);
 
 enum svg_style { SVG_TITLE, SVG_QUIET, SVG_ON_BOX, SVG_ENDING_AT, SVG_CENTRED };

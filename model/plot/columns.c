@@ -33,7 +33,10 @@ static uint64_t time_in_gaps(const struct gap_set *set, int64_t begin, int64_t e
 	return MIN(sum, (uint64_t)end - (uint64_t)begin);
 }
 
-/* Another file may go on after the one that set a level has ended. A queue is told of that end as it is gathered. */
+/*
+ * A level is not known after the end of the file that set it, though another file may go on. For queues, of_queues.c
+ * has already marked that end.
+ */
 static bool outlasts_its_file(const struct plot *plot, const struct position *set_at, int64_t time)
 {
 	struct recording *recording = plot->trace->recording;

@@ -44,6 +44,8 @@ double plot_column_rate(const struct plot_columns *columns, const struct plot_co
 /* Finds the least and the greatest that is to be drawn in the column. Returns false if there is nothing. */
 bool plot_column_extent(const struct plot_column *column, int64_t *low, int64_t *high);
 
-/* Is the column's least value its spike, as no other goes so low and it is further from their mean than its greatest?
+/*
+ * Says whether the column's notable value is its least, and not its greatest. That is so if no other column goes as
+ * low, and the least is the further of the two from the mean.
  */
 bool plot_column_dips(const struct plot_columns *columns, const struct plot_column *column);

@@ -14,8 +14,8 @@ struct plot_input {
 bool plot_gather(struct plot *plot, const struct plot_input *input, struct error *err);
 
 /*
- * A plot of events is quicker if it is made along with the index, as no block is then decoded twice. That rests on a
- * guess of the recording's last time, and on more. This returns false if there can be no such guess.
+ * A plot of events is quicker if it is made along with the index, as no block is then decoded twice. Its bins then need
+ * a guess of the recording's last time. This returns false if there can be no such guess.
  */
 bool plot_guess_times(const struct plot_spec *spec, struct trace *trace, int64_t *first, int64_t *last);
 

@@ -9,7 +9,7 @@ extern const char *const level_names[LEVEL_NONE];
 
 enum level level_named(struct slice name);
 
-/* Returns the events that tell it, as words that follow "record". */
+/* Returns the events that the level needs, in words that can follow "record". */
 const char *level_events(enum level level);
 
 /* Could events of this type tell the level? A marker may still be no counter. */

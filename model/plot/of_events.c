@@ -395,7 +395,7 @@ bool plot_guess_times(const struct plot_spec *spec, struct trace *trace, int64_t
 	return *last >= *first;
 }
 
-/* A block that needs something of those before it is left for the pass that follows. */
+/* Takes a block as it is indexed. One that depends on earlier blocks is left for the pass that follows. */
 static void take_block_early(void *context, struct block *block)
 {
 	struct event_pass *pass = context;
@@ -438,7 +438,10 @@ static bool may_read_message(const struct filter *expression, const struct event
 	return expression && type_is_message(type) && (!field || field->place == PLACE_MESSAGE);
 }
 
-/* Nothing had been learnt of the messages' fields, and rows were taken to be in the order of their own times. */
+/*
+ * Checks what the pass assumed while it ran along with the index: that it would read no message's field, which is
+ * learnt only afterwards, and that time never steps back.
+ */
 static bool was_guess_right(const struct event_pass *pass)
 {
 	struct trace *trace = pass->plot->trace;

@@ -71,7 +71,7 @@ void plot_free(struct plot *plot);
 /* Drops the values, and keeps the series. */
 void plot_clear(struct plot *plot);
 
-/* A close-up has its keys already. */
+/* These name the keys of the series. They do nothing to a close-up, which has its keys already. */
 void plot_name_keys(struct plot *plot, const struct stats_query *query);
 void plot_add_key(struct plot *plot, const char *name);
 

@@ -1,4 +1,7 @@
-/* What a plot is of (docs/plots.md). It is all texts, so it outlasts the recording's types and any selection. */
+/*
+ * A spec says what to plot (docs/plots.md). It keeps its filters and expressions as text, so it stays valid when a
+ * growing recording declares new types.
+ */
 #pragma once
 
 #include "model/filter/filter_stack.h"
@@ -55,7 +58,10 @@ bool plot_spec_push_filters(const struct plot_spec *spec, struct filter_stack *s
 /* Is the expression a field that holds a real number in events of that type? */
 bool expression_is_real(const struct filter *expression, const struct event_type *type);
 
-/* Both parse the rest, for events and for spans. On an error, @faulty is the text that its offset is in. */
+/*
+ * These parse the expression and the keys, for a plot of events and for one of spans. On an error, @faulty is the text
+ * that its offset is in.
+ */
 bool plot_spec_make_query(const struct plot_spec *spec, struct trace *trace, struct stats_query *query,
 			  const char **faulty, struct error *err);
 struct latencies *plot_spec_make_latencies(const struct plot_spec *spec, struct trace *trace, const char **faulty,

@@ -42,5 +42,8 @@ struct delay_start start_of_delay(struct schedule *schedule, int32_t task, int64
 /* Returns the priority that a task would have at @time without the boost that gives it @priority, or that itself. */
 int16_t unboosted_priority(struct schedule *schedule, int32_t task, int64_t time, int16_t priority);
 
-/* Finds the event that names the function in which an uninterruptible sleep was. Its second value is that label. */
+/*
+ * Finds the event that names the function in which an uninterruptible sleep was. The clue's second value is the label
+ * of that function.
+ */
 bool find_blocked_function(struct schedule *schedule, const struct stretch *sleep, struct clue *reason);

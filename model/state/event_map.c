@@ -73,7 +73,10 @@ static bool is_in_scope(const struct event_map *event_map, const struct bound_ru
 	return rule_is_wanted(bound->rule, scope->contexts);
 }
 
-/* An exit's duration vouches for its call where events may be missing, and stands in for an entry that is. */
+/*
+ * A function's exit may record how long the call took. That is read where events may be missing, to check the call, and
+ * where the entry is missing, to stand in for it.
+ */
 static bool needs_duration(const struct event_map *event_map, const struct bound_rule *bound,
 			   const struct event_type *type)
 {

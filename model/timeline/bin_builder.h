@@ -79,7 +79,10 @@ static inline struct bin bin_value_of_cpu(const struct system_state *system, siz
 			     .marked = task_is_interrupted(task) ? BIN_FULL : 0 };
 }
 
-/* This holds within one epoch. It saves much, as half of all state events are of system calls, which change no lane. */
+/*
+ * The answer is valid only if the event began no new epoch. Asking saves much, as half of all state events are of
+ * system calls, which change no lane.
+ */
 static inline bool event_may_change_bin_value(const struct state_event *event)
 {
 	return event->kind < STATE_ENTER || event->kind > STATE_RETURN ||

@@ -9,7 +9,7 @@ struct collector {
 	VEC(struct bars) spans; /* by task, in the order of their ends */
 };
 
-/* Only losses part a marker from its end, and the index has found all of those before the pass. */
+/* Only lost events can put a marker in doubt, and the index has found all the losses before this pass. */
 static void take_span(void *context, const struct span *span, unsigned gap_kinds)
 {
 	struct collector *collector = context;
