@@ -46,12 +46,11 @@ static inline struct task_tally *task_of(const struct taker *taker, const struct
 	return task->is_chosen ? task : NULL;
 }
 
-/* A marker often has a frame's or a request's number in its name. */
 static enum numbers_ignored numbers_ignored_in(const struct span_kind *kind)
 {
-	if (kind == span_kind_named("marker"))
+	if (kind->name_has_numbers)
 		return IGNORES_ALL_NUMBERS;
-	return kind == span_kind_named("lock") ? IGNORES_ADDRESSES : IGNORES_NO_NUMBERS;
+	return kind->name_has_address ? IGNORES_ADDRESSES : IGNORES_NO_NUMBERS;
 }
 
 static const struct span_name *name_of(struct taker *taker, const struct span *span)

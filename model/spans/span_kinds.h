@@ -24,6 +24,10 @@ struct span_kind {
 
 	enum span_part part;
 	bool has_result; /* a span ends with a system call's return value */
+
+	/* These say what in a span's name would be different in another run, so that a comparison can ignore it. */
+	bool name_has_numbers; /* such as that of a frame or a request */
+	bool name_has_address;
 };
 
 /* The table ends with an entry that has no name. */
