@@ -47,6 +47,10 @@ class Packaging(MakeTest):
         subprocess.run(["dpkg-deb", "--extract", package, self.build / "root"], check=True)
         self.assertLess({"bin/trnav", "share/man/man1/trnav.1.gz", "share/zsh/vendor-completions/_trnav", "share/doc/trnav/copyright"},
                         set(files_in(self.build / "root/usr")))
+        manual = self.build / "root/usr/share/doc/trnav"
+        linked = {name for page in manual.glob("*.md") for name in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())}
+        self.assertIn("screenshots/events.png", linked)
+        self.assertEqual({name for name in linked if not (manual / name).exists()}, set())
 
     def test_a_missing_library_is_named_by_its_package(self):
         folder = self.scratch()
