@@ -1,11 +1,9 @@
 #include "export/perfetto/copied_packets.h"
 
-#include "export/perfetto/message.h"
+#include "export/perfetto/wire_writer.h"
 #include "export/writer.h"
 #include "loader/perfetto/copying.h"
 #include "model/order/merge.h"
-
-enum { PENDING_BYTES = 256 << 10 };
 
 struct copying {
 	struct export *export;
@@ -14,7 +12,7 @@ struct copying {
 	struct text pending;
 };
 
-/* What these say holds for later packets too, or for the whole trace. */
+/* Packets of these kinds describe later packets, or the whole trace, so every cut keeps them. */
 static bool is_lasting(uint32_t kind)
 {
 	enum {
@@ -42,7 +40,7 @@ static bool is_lasting(uint32_t kind)
 	return false;
 }
 
-/* A packet's rows are told by their time, and by their being of packets. */
+/* Is a row that was made from a packet selected at this time? A row does not say which packet it came from. */
 static bool has_selected_row(const struct export *export, int64_t time)
 {
 	struct selection *selection = filter_stack_top(export->filters);
@@ -72,7 +70,7 @@ static bool is_kept(const struct copying *copying, const struct timed_packet *ti
 	       (!timed->makes_rows || !cut->filter.len || has_selected_row(copying->export, timed->time));
 }
 
-/* The export has its own of these. */
+/* The export writes its own bundles and system information, so those of the input are not copied. */
 static bool is_replaced(const struct packet *packet)
 {
 	return packet->sequence == EVENT_SEQUENCE || packet->sequence == VIEWER_SEQUENCE ||
@@ -96,14 +94,6 @@ static void put_shell(const struct packet *packet, struct text *out)
 	for (const char *start = wire.at; wire_next(&wire, &field); start = wire.at)
 		if (field.number != packet->kind)
 			text_add(out, (struct slice){ .at = start, .len = (size_t)(wire.at - start) });
-}
-
-static bool write_pending(struct copying *copying)
-{
-	bool is_written = export_write(copying->export, text_slice(&copying->pending));
-
-	copying->pending.len = 0;
-	return is_written;
 }
 
 static bool copy_packet(void *context, const struct timed_packet *timed)
@@ -131,8 +121,8 @@ static bool copy_packet(void *context, const struct timed_packet *timed)
 		omit(&copying->export->omissions, OMITTED_PACKET_TIME);
 	if (is_whole && copying->cut->filter.len && timed->has_unread_content)
 		omit(&copying->export->omissions, OMITTED_UNFILTERED_PACKET);
-	return out->len < PENDING_BYTES ||
-	       (write_pending(copying) && progress_report(&copying->export->stage, timed->progress));
+	return out->len < EXPORT_PENDING_BYTES ||
+	       (export_flush(copying->export, out) && progress_report(&copying->export->stage, timed->progress));
 }
 
 bool packets_copy(struct export *export, const struct cut *cut)
@@ -142,8 +132,8 @@ bool packets_copy(struct export *export, const struct cut *cut)
 				   .cut = cut,
 				   .is_whole = export_is_whole(export),
 				   .has_other_times = !perfetto_shows_boot_times(source) };
-	bool is_copied =
-		perfetto_visit_packets(source, copy_packet, &copying, &export->fault) && write_pending(&copying);
+	bool is_copied = perfetto_visit_packets(source, copy_packet, &copying, &export->fault) &&
+			 export_flush(export, &copying.pending);
 
 	text_free(&copying.pending);
 	return is_copied;

@@ -2,8 +2,8 @@
 #include "export/notes.h"
 #include "export/perfetto/bundles.h"
 #include "export/perfetto/copied_packets.h"
-#include "export/perfetto/message.h"
 #include "export/perfetto/tracks.h"
+#include "export/perfetto/wire_writer.h"
 #include "export/writer.h"
 #include "loader/kernel/kernel_values.h"
 #include "loader/kernel/syscalls.h"
@@ -30,7 +30,10 @@ static void put_uname(const char *release, const char *machine, struct text *out
 	field_end(out, uname);
 }
 
-/* trnav gets the system as it was. Perfetto then gets another if it would misread states or system calls by that. */
+/*
+ * Describes the system as it was recorded, for trnav's reader. If Perfetto would then misread task states or system
+ * calls, a second description follows for Perfetto alone.
+ */
 static void put_system(const struct recording *recording, const struct plans *plans, struct text *out)
 {
 	const struct source *source = recording->sources.at[0];
@@ -66,7 +69,7 @@ static void put_own_packet(struct slice message, bool is_first, struct text *out
 	field_end(out, packet);
 }
 
-/* All that tells of a cut comes before the events, so that a file which is cut short still has it. */
+/* The filter and the cut record come before the events, so that a truncated file still has them. */
 static bool write_head(struct export *export, const struct plans *plans, const struct cut *cut)
 {
 	const struct recording *recording = export->trace->recording;
@@ -138,7 +141,7 @@ static bool write_packets_of_input(struct export *export, const struct cut *cut)
 }
 
 /* A loss reaches back to the last event of its own sequence, and the export merges a Perfetto trace's sequences. */
-static bool needs_record(const struct export *export)
+static bool needs_cut_record(const struct export *export)
 {
 	struct stream_totals totals = trace_totals(export->trace);
 
@@ -146,7 +149,7 @@ static bool needs_record(const struct export *export)
 	       (is_one_perfetto_trace(export->trace->recording) && totals_have_gap_rows(&totals));
 }
 
-static void count_side_band(struct export *export, const struct plans *plans)
+static void count_switch_records(struct export *export, const struct plans *plans)
 {
 	vec_each(source, export->trace->recording->sources)
 		if (plans->event_map->sources[(*source)->number].lacks_prev_state)
@@ -157,11 +160,11 @@ static bool write_perfetto(struct export *export)
 {
 	SCOPED(cut) cut = { 0 };
 
-	if (needs_record(export) && !cut_make(export, (struct time_map){ 0 }, 0.3, &cut))
+	if (needs_cut_record(export) && !cut_make(export, (struct time_map){ 0 }, 0.3, &cut))
 		return false;
 	SCOPED(plans) plans = plans_for(export->trace);
 
-	count_side_band(export, &plans);
+	count_switch_records(export, &plans);
 	if (!write_head(export, &plans, &cut) || !write_packets_of_input(export, &cut) ||
 	    (export->options.explained_task && !write_path(export, &cut)))
 		return false;
