@@ -77,3 +77,14 @@ static inline struct slice events_payload(const struct events *events, const str
 {
 	return (struct slice){ events->data.at + (event->size ? event->offset : 0), event->size };
 }
+
+/* Another core may have decoded the rows, so whoever walks forward from @row asks for them a little ahead. */
+static inline void events_prefetch(const struct events *events, size_t row)
+{
+	enum { PAYLOADS_AHEAD = 4, ROWS_AHEAD = 12 };
+
+	if (row + ROWS_AHEAD < events->rows.count) {
+		memory_prefetch(&events->rows.at[row + ROWS_AHEAD]);
+		memory_prefetch(events_payload(events, &events->rows.at[row + PAYLOADS_AHEAD]).at);
+	}
+}

@@ -15,8 +15,20 @@ struct cached_symbol {
 	struct symbol symbol; /* its name is empty if the address has none */
 };
 
+/* What a step printed for one value. Flags, enums and functions take long to name, and few of their values occur. */
+struct cached_text {
+	const struct expr *argument; /* stands for the step, which may have been copied */
+	uint64_t value;
+	uint8_t style, len;
+	char text[46];
+};
+
+enum { TEXT_CACHE_SIZE = 4096 };
+
 void printer_free(struct printer *printer)
 {
+	free(printer->texts);
+	printer->texts = NULL;
 	free(printer->symbols);
 	free(printer->frames);
 	free(printer->rules);
@@ -140,6 +152,39 @@ static void convert_step(struct printer *printer, const struct print_step *step,
 	convert_expr(printer, &how, step->value, payload);
 }
 
+static void convert_and_remember(struct printer *printer, const struct print_step *step, struct slice payload,
+				 uint64_t value, struct cached_text *cached)
+{
+	size_t start = printer->out->len;
+
+	convert_expr(printer, &step->conversion, step->value, payload);
+	struct slice text = slice_from(text_slice(printer->out), start);
+
+	if (text.len > sizeof(cached->text) || printer->newline_end == printer->out->len)
+		return;
+	*cached = (struct cached_text){
+		.argument = step->value, .value = value, .style = (uint8_t)printer->style, .len = (uint8_t)text.len
+	};
+	memcpy(cached->text, text.at, text.len);
+}
+
+static inline bool put_name(struct printer *printer, const struct print_step *step, struct slice payload)
+{
+	uint64_t value;
+
+	if (UNLIKELY(printer->relocation) || !field_integer(step->named_field, payload, &value))
+		return false;
+	if (UNLIKELY(!printer->texts))
+		printer->texts = NEW_ARRAY(struct cached_text, TEXT_CACHE_SIZE);
+	struct cached_text *cached = &printer->texts[idmap_hash(value + (uintptr_t)step->value) % TEXT_CACHE_SIZE];
+
+	if (LIKELY(cached->argument == step->value && cached->value == value && cached->style == printer->style))
+		text_add_padded(printer->out, (struct slice){ cached->text, cached->len });
+	else
+		convert_and_remember(printer, step, payload, value, cached);
+	return true;
+}
+
 /* Returns false if the step needs the general path after all. */
 static inline bool take_shortcut(struct printer *printer, const struct print_step *step, struct slice payload)
 {
@@ -161,6 +206,14 @@ static inline bool take_shortcut(struct printer *printer, const struct print_ste
 			return false;
 		text_hex(printer->out, extend(value, how->size, false), step->min_digits);
 		return true;
+	case SHORTCUT_POINTER:
+		if (!expr_integer(step->value, payload, &value) || !extend(value, how->size, false))
+			return false;
+		text_string(printer->out, "0x");
+		text_hex(printer->out, extend(value, how->size, false), 1);
+		return true;
+	case SHORTCUT_NAME:
+		return put_name(printer, step, payload);
 	case SHORTCUT_STRING:
 		if (!field_string(step->value->field, payload, &string))
 			return false;

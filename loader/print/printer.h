@@ -28,6 +28,7 @@ struct printer {
 	bool is_printk;	    /* trace_printk() messages read as the kernel prints them, events as trace-cmd does */
 	size_t newline_end; /* where in @out the latest newline from the recording ended */
 	struct cached_symbol *symbols;
+	struct cached_text *texts;
 	struct cached_frame *frames;
 	struct cached_rule *rules;
 	struct text chain; /* the latest that had to be completed */

@@ -130,6 +130,31 @@ static void choose_shortcut(struct print_step *step)
 	step->min_digits = (uint8_t)MAX(how->width, 1);
 }
 
+/* Returns NULL unless the step's text depends on nothing but one integer field. */
+static const struct field *only_field_of(const struct print_step *step, const struct event_type *type)
+{
+	uint64_t fields = step->value->fields;
+
+	if (step->width || step->precision || step->value->has_unknown || __builtin_popcountll(fields) != 1 ||
+	    fields >> EXPR_LATER_FIELDS)
+		return NULL;
+	const struct field *field = &type->fields[__builtin_ctzll(fields)];
+
+	return field->kind == FIELD_INTEGER && field->place == PLACE_FIXED ? field : NULL;
+}
+
+static void choose_other_shortcut(struct print_step *step, const struct event_type *type)
+{
+	const struct conversion *how = &step->conversion;
+	bool is_integer = step->value->class == VALUE_INTEGER;
+
+	if (how->letter == 'p' && !how->extension.len && !how->width && !step->width && is_integer)
+		step->shortcut = SHORTCUT_POINTER;
+	else if ((how->letter == 's' || how->letter == 'p' || how->letter == 'c') &&
+		 (step->named_field = only_field_of(step, type)))
+		step->shortcut = SHORTCUT_NAME;
+}
+
 static const struct expr *next_argument(struct parser *parser)
 {
 	return lexer_eat(&parser->lexer, ",") ? parser_argument(parser) : build_unknown(&parser->builder);
@@ -188,6 +213,8 @@ static struct program *compile(struct catalog *catalog, const struct event_type 
 			step->precision = next_argument(&parser);
 		step->value = next_argument(&parser);
 		choose_shortcut(step);
+		if (step->shortcut == SHORTCUT_NONE)
+			choose_other_shortcut(step, type);
 		if (step->value->has_unknown && step->value->kind != EXPR_FOREIGN_CALL)
 			is_incomplete = true;
 		else

@@ -20,7 +20,15 @@ struct conversion {
 };
 
 /* The commonest conversions have fast paths in the printer's loop. */
-enum shortcut { SHORTCUT_NONE, SHORTCUT_LITERAL, SHORTCUT_DECIMAL, SHORTCUT_HEX, SHORTCUT_STRING };
+enum shortcut {
+	SHORTCUT_NONE,
+	SHORTCUT_LITERAL,
+	SHORTCUT_DECIMAL,
+	SHORTCUT_HEX,
+	SHORTCUT_POINTER,
+	SHORTCUT_STRING,
+	SHORTCUT_NAME, /* the text is a name, or the like, that one integer field decides */
+};
 
 struct print_step {
 	enum shortcut shortcut;
@@ -28,6 +36,7 @@ struct print_step {
 	uint8_t min_digits;			      /* of a shortcut */
 	struct slice literal;			      /* with readable slack */
 	const struct expr *value, *width, *precision; /* NULL in a trace_printk() format: its arguments are packed */
+	const struct field *named_field;	      /* for SHORTCUT_NAME */
 	struct conversion conversion;
 };
 

@@ -198,10 +198,12 @@ static inline enum merge_status next_row(struct merge *merge, struct row *row)
 		merge->has_given_row = false;
 		cursor->row = row_bitmap_find(cursor->selected, (uint32_t)row_count, cursor->row + merge->direction,
 					      merge->direction);
-		if (LIKELY(is_inside(cursor->row, row_count)))
+		if (LIKELY(is_inside(cursor->row, row_count))) {
 			reorder_top(merge, cursor_time(cursor));
-		else
+			events_prefetch(&cursor->cached->events, (size_t)cursor->row);
+		} else {
 			leave_block(merge, cursor);
+		}
 	}
 	while (merge->heap_count) {
 		struct stream_cursor *cursor = top_cursor(merge);
