@@ -7,7 +7,7 @@
 #include "model/syscalls/abi_guess.h"
 #include "model/trace.h"
 
-enum { SHOWN_NAME_SIZE = 5 * TASK_NAME_SIZE + TEXT_SLACK, NAME_CACHE_SIZE = 512 };
+enum { SHOWN_NAME_SIZE = 5 * TASK_NAME_SIZE + TEXT_SLACK, NAME_CACHE_SIZE = 2048 };
 
 struct task_label {
 	const struct source *source;

@@ -11,7 +11,7 @@
 #include "model/coverage/cut_record.h"
 #include "model/renames.h"
 
-enum { RUNS_PER_LOCKING = 1024, MOST_THREADS_CONSIDERED = 256 };
+enum { RUNS_PER_LOCKING = 16, MOST_THREADS_CONSIDERED = 256 };
 
 /* From that position on, a task has this name. */
 struct change {
@@ -109,7 +109,8 @@ struct names *names_new(struct recording *recording, struct cache *cache)
 	names->has_taken_record = NEW_ARRAY(bool, recording->sources.count);
 	vec_each(source, recording->sources)
 		names->has_anonymous_renames[(*source)->number] = has_anonymous_renames(*source);
-	pthread_mutex_init(&names->lock, NULL);
+	/* The lock is held only briefly, so a thread had better spin for it than sleep. */
+	names->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	return names;
 }
 
