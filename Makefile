@@ -1,4 +1,4 @@
-VERSION := 1.0.0
+VERSION := 1.1.0
 
 PREFIX ?= /usr/local
 ZSH_COMPLETIONS ?= $(PREFIX)/share/zsh/site-functions

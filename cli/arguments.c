@@ -328,8 +328,7 @@ static bool take_option(struct arguments *arguments, int id, const char *word, b
 	/* getopt takes any prefix, by which --raw would quietly mean --raw-ts. */
 	if (name.len && !slice_is(name, spec->name))
 		return refuse_long_option(name, commands);
-	if (!(spec->commands & commands) &&
-	    !(arguments->has_stop_on && (spec->id == OPTION_TASK || spec->id == OPTION_REAL_TIME)))
+	if (!option_applies(spec, commands, arguments->has_stop_on))
 		return refuse_foreign_option(spec, commands);
 	option_spell(spec, &spelling);
 	if (id == ':')
@@ -493,8 +492,7 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 	/* Without a subcommand and without a terminal, trnav prints a report, and takes that command's options. */
 	bool is_piped = arguments->command == COMMAND_BROWSE && !isatty(STDOUT_FILENO);
 
-	for (int i = 1; i < argc; i++)
-		arguments->has_stop_on |= slice_is(long_name(argv[i]), "stop-on");
+	arguments->has_stop_on = options_have_stop_on(argv + 1, argc - 1);
 	if (!take_options(arguments, argc, argv, is_piped))
 		return false;
 	for (; optind < argc; optind++)

@@ -13,6 +13,9 @@ static const struct {
 	{ .option = OPTION_COMPRESSION, .words = "none zlib zstd any" },
 	{ .option = OPTION_FILE_VERSION, .words = "6 7" },
 	{ .option = OPTION_NAMES, .words = "recorded lttng" },
+	{ .option = OPTION_SORT,
+	  .commands = COMMAND_TASKS,
+	  .words = "task prio run wait max_wait switches migrations lifetime" },
 	{ .option = OPTION_SORT, .words = "count sum min mean p50 p90 p99 max" },
 	{ .option = OPTION_BY, .commands = COMMAND_SPANS, .words = "name task cpu" },
 };
@@ -46,10 +49,12 @@ static const struct option_spec *option_wanting_value(const char *word)
 	return NULL;
 }
 
-static void offer_options(enum command command, struct text *out)
+static void offer_options(enum command command, char **words, int count, struct text *out)
 {
+	bool has_stop_on = options_have_stop_on(words, count);
+
 	for (const struct option_spec *spec = option_specs; spec->id; spec++) {
-		if (spec->commands & command) {
+		if (option_applies(spec, command, has_stop_on)) {
 			option_spell(spec, out);
 			text_printf(out, "\t%s\n", spec->help);
 		}
@@ -90,7 +95,7 @@ enum exit_status command_complete(char **words, int count)
 	if (option)
 		offer_values(option, command, &out);
 	else if (count && words[before][0] == '-')
-		offer_options(command, &out);
+		offer_options(command, words, before, &out);
 	else
 		offer_operands(command, words, before, &out);
 	return output(text_slice(&out)) ? EXIT_DONE : output_failure();

@@ -3,7 +3,7 @@
 #include "cli/commands/commands.h"
 #include "model/spans/span_kinds.h"
 
-enum { SYNOPSIS_WIDTH = 30, OPTION_WIDTH = 19 };
+enum { SYNOPSIS_WIDTH = 31, OPTION_WIDTH = 19 };
 
 enum {
 	ANALYSING = COMMAND_STATS | COMMAND_CALLS | COMMAND_SPANS | COMMAND_DIAGNOSE | COMMAND_TASKS | COMMAND_PLOT |
@@ -82,7 +82,7 @@ const struct option_spec option_specs[] = {
 	{ .id = OPTION_FOLLOW,
 	  .name = "follow",
 	  .commands = FOLLOWING,
-	  .help = "keep reading a pipe, a text, an LTTng folder or tracefs",
+	  .help = "keep reading a pipe, a growing file or folder, or tracefs",
 	  .heading = "Following, in the browser and in report" },
 	{ .id = OPTION_STOP_ON,
 	  .name = "stop-on",
@@ -406,4 +406,21 @@ void options_usage(struct text *out)
 	}
 	text_string(out, "\nExit status: 0 done, 1 cannot read or write, 2 bad usage or filter, 3 damaged input,\n"
 			 "4 a --fail-if holds.\n");
+}
+
+bool option_applies(const struct option_spec *spec, unsigned commands, bool has_stop_on)
+{
+	return (spec->commands & commands) ||
+	       (has_stop_on && (spec->id == OPTION_TASK || spec->id == OPTION_REAL_TIME));
+}
+
+bool options_have_stop_on(char **words, int count)
+{
+	for (int i = 0; i < count; i++) {
+		struct slice word = slice_of(words[i]);
+
+		if (slice_is(slice_cut(&word, '='), "--stop-on"))
+			return true;
+	}
+	return false;
 }

@@ -114,3 +114,7 @@ const struct option_spec *option_with_id(int id);
 /* Appends the option as it is typed, such as "-F" or "--since". */
 void option_spell(const struct option_spec *spec, struct text *out);
 void options_usage(struct text *out);
+
+/* @commands are bits. --stop-on brings the options that narrow its spans. */
+bool option_applies(const struct option_spec *spec, unsigned commands, bool has_stop_on);
+bool options_have_stop_on(char **words, int count);

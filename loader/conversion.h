@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "loader/dat_options.h"
 #include "loader/recording.h"
 
 /* The text of an event's "format" file in tracefs. */
@@ -18,7 +19,7 @@ struct stored_format {
 struct dat_headers {
 	uint32_t page_size;
 	uint8_t recorder_long_size;
-	const struct dat_option *options; /* all of them, as they are stored; see loader/tracecmd/layout.h */
+	const struct dat_option *options; /* all of them, as they are stored */
 	size_t option_count;
 	uint32_t unknown_sections; /* how many there are */
 	uint32_t kallsyms_text;	   /* for recording_load_text(), if the target has load_symbols */

@@ -177,7 +177,7 @@ static void describe_field(struct formatter *formatter, const struct row *row, c
 	describe_elements(formatter, row, field, properties);
 }
 
-static bool note_key(void *keys, const struct named_value *found)
+static bool note_key(void *keys, const struct message_value *found)
 {
 	string_table_add(keys, found->key);
 	return true;

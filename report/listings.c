@@ -6,7 +6,7 @@
 #include "base/text/escape.h"
 #include "base/text/number.h"
 #include "loader/reader.h"
-#include "loader/tracecmd/layout.h"
+#include "loader/symbols/stand_in.h"
 
 enum { ADDRESS_DIGITS = 16 };
 
@@ -26,15 +26,19 @@ bool list_byte_order(const struct source *source, struct text *out)
 
 bool list_symbols(struct source *source, struct text *out)
 {
-	/* The addresses of a text's functions are made up. */
-	if (source->reader->is_text)
-		return false;
 	const struct symbols *symbols = target_symbols(&source->target);
 	struct symbol symbol;
+	size_t start = out->len;
+	bool has_stand_ins = source->reader->is_text;
 
 	for (size_t i = 0; i < symbols_count(symbols); i++) {
 		if (!symbols_get(symbols, i, &symbol))
 			continue;
+		/* Where a recording names its functions but has no addresses for them, we have made some up. */
+		if (may_be_stand_in(symbol.address)) {
+			has_stand_ins = true;
+			continue;
+		}
 		text_hex(out, symbol.address, ADDRESS_DIGITS);
 		text_char(out, ' ');
 		text_add(out, symbol.name);
@@ -42,7 +46,7 @@ bool list_symbols(struct source *source, struct text *out)
 		text_add(out, symbol.module);
 		text_char(out, '\n');
 	}
-	return true;
+	return out->len > start || !has_stand_ins;
 }
 
 struct printk_format {

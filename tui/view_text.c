@@ -1,5 +1,6 @@
 #include "tui/view_text.h"
 
+#include "base/text/tokens.h"
 #include "model/times.h"
 #include "tui/views/host.h"
 
@@ -16,20 +17,11 @@ void view_text_free(struct view_text *copy)
 	text_free(&copy->text);
 }
 
-static bool eat_end(struct slice *text, const char *end)
-{
-	size_t len = strlen(end);
-	bool has_end = text->len >= len && slice_is(slice_from(*text, text->len - len), end);
-
-	text->len -= has_end ? len : 0;
-	return has_end;
-}
-
 static struct slice trimmed_text(const struct line *line)
 {
 	struct slice text = text_slice(&line->text);
 
-	while (eat_end(&text, " "))
+	while (eat_last(&text, " "))
 		continue;
 	return text;
 }
@@ -113,7 +105,7 @@ static void add_heading(const struct view *view, const struct line *line, struct
 	struct slice text = text_slice(&line->text);
 	SCOPED(text) heading = { 0 };
 
-	while (eat_end(&text, " ") || eat_end(&text, glyph(GLYPH_RULE)))
+	while (eat_last(&text, " ") || eat_last(&text, glyph(GLYPH_RULE)))
 		continue;
 	if (slice_eat(&text, glyph(GLYPH_RULE)))
 		text_char(&heading, ' ');

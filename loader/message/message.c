@@ -116,7 +116,7 @@ static struct slice message_of(const struct message_field *how, struct slice pay
 
 static bool visit_sure(struct slice key, struct slice value, value_visitor *visit, void *context)
 {
-	return visit(context, &(struct named_value){ .key = key, .value = value, .is_sure = true });
+	return visit(context, &(struct message_value){ .key = key, .value = value, .is_sure = true });
 }
 
 static bool visit_text(struct slice text, const struct message_field *how, value_visitor *visit, void *context)
@@ -228,7 +228,7 @@ struct search {
 	struct slice value;
 };
 
-static bool look_for_key(void *context, const struct named_value *found)
+static bool look_for_key(void *context, const struct message_value *found)
 {
 	struct search *search = context;
 

@@ -201,10 +201,10 @@ static struct slice words_of_value(struct walk walk, const struct idmap *fixed_w
 }
 
 /* The walk is at a word that no number follows. Its value is empty if another key comes next. */
-static struct named_value value_of_word(const struct walk *walk, const struct idmap *fixed_words, bool follows_word)
+static struct message_value value_of_word(const struct walk *walk, const struct idmap *fixed_words, bool follows_word)
 {
 	const struct token *key = &walk->first, *value = &walk->second, *after = &walk->third;
-	struct named_value found = { .key = key->name, .value = { key->text.at, 0 } };
+	struct message_value found = { .key = key->name, .value = { key->text.at, 0 } };
 
 	if (key->has_comma || (is_in_capitals(key->text) && !key->has_colon) || value->kind == TOKEN_END ||
 	    value->kind == TOKEN_SIGN || is_sure_key(value, after))
@@ -242,12 +242,12 @@ bool phrase_visit(struct slice phrase, const struct idmap *fixed_words, value_vi
 
 	for (; walk.first.kind; step(&walk)) {
 		const struct token *token = &walk.first;
-		struct named_value found = { 0 };
+		struct message_value found = { 0 };
 
 		if (names_next_number(&walk, follows_word))
 			key_of_number = token->name;
 		if (token->kind == TOKEN_NUMBER)
-			found = (struct named_value){ .key = key_of_number, .value = token->text, .is_sure = true };
+			found = (struct message_value){ .key = key_of_number, .value = token->text, .is_sure = true };
 		else if (token->kind == TOKEN_WORD && walk.second.kind != TOKEN_NUMBER)
 			found = value_of_word(&walk, fixed_words, follows_word);
 		if (found.key.len && !visit(context, &found))

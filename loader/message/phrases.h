@@ -9,14 +9,14 @@
 
 #define UNNAMED_KEY "number"
 
-struct named_value {
+struct message_value {
 	struct slice key, value;
 	bool is_sure;  /* otherwise it is only a word that follows a word */
 	bool is_alone; /* the two words stand between other values, or the ends of the phrase */
 };
 
 /* Returning false ends the walk, whose function then returns false too. */
-typedef bool value_visitor(void *context, const struct named_value *found);
+typedef bool value_visitor(void *context, const struct message_value *found);
 
 /*
  * Visits the values from left to right. One with no word of its own gets the key of the one before it, or UNNAMED_KEY.

@@ -1,6 +1,6 @@
 #include "loader/message/skeleton.h"
 
-#include "loader/text/tokens.h"
+#include "base/text/tokens.h"
 
 enum {
 	LANES = 16,

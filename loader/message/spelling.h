@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "loader/text/tokens.h"
+#include "base/text/tokens.h"
 
 enum {
 	VALUE_IS_TEXT = 1 << 0,

@@ -74,7 +74,7 @@ static bool is_prose(struct slice word)
 	return true;
 }
 
-bool template_learn(void *context, const struct named_value *found)
+bool template_learn(void *context, const struct message_value *found)
 {
 	struct template *template = context;
 	struct template_word *word = find_or_add(template, found->key, 0);

@@ -43,7 +43,7 @@ struct template
  * the second, which is a value_visitor.
  */
 bool template_begin_line(struct template *template, uint32_t skeleton);
-bool template_learn(void *template, const struct named_value *found);
+bool template_learn(void *template, const struct message_value *found);
 
 void template_merge(struct template *sum, const struct template *part);
 void template_free(struct template *template);

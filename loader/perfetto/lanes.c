@@ -16,8 +16,8 @@ static uint32_t buffer_named(struct perfetto *perfetto, struct slice name)
 	return (uint32_t)lanes->buffers.count - 1;
 }
 
-static struct lane *lane_of(struct perfetto *perfetto, const struct sequence *sequence, uint32_t sequence_id,
-			    const struct bundle_head *head)
+static struct cpu_lane *lane_of(struct perfetto *perfetto, const struct sequence *sequence, uint32_t sequence_id,
+				const struct bundle_head *head)
 {
 	struct lanes *lanes = &perfetto->lanes;
 	uint64_t own_key = (uint64_t)wire_number(head->own, OWN_BUFFER_NUMBER) << 48;
@@ -25,13 +25,13 @@ static struct lane *lane_of(struct perfetto *perfetto, const struct sequence *se
 
 	if (number < lanes->all.count)
 		return lanes->all.at[number];
-	struct lane *lane = NEW(struct lane);
+	struct cpu_lane *lane = NEW(struct cpu_lane);
 
-	*lane = (struct lane){ .cpu = head->cpu,
-			       .buffer = buffer_named(perfetto, wire_bytes(head->own, OWN_BUFFER_NAME)),
-			       .is_own = head->own.len,
-			       .sequence = sequence,
-			       .running = NOBODY_KNOWN };
+	*lane = (struct cpu_lane){ .cpu = head->cpu,
+				   .buffer = buffer_named(perfetto, wire_bytes(head->own, OWN_BUFFER_NAME)),
+				   .is_own = head->own.len,
+				   .sequence = sequence,
+				   .running = NOBODY_KNOWN };
 	if (lane->is_own) {
 		struct named_buffer *named = &lanes->buffers.at[lane->buffer];
 
@@ -64,7 +64,7 @@ void cpu_lanes_declare_buffers(struct perfetto *perfetto)
 	}
 }
 
-static void close_block(struct perfetto *perfetto, struct lane *lane)
+static void close_block(struct perfetto *perfetto, struct cpu_lane *lane)
 {
 	if (!lane->bundles.count && lane->block.gap == GAP_NONE)
 		return;
@@ -84,7 +84,7 @@ static void close_block(struct perfetto *perfetto, struct lane *lane)
 }
 
 /* Has the file shown a loss or damage that the lane has not yet been checked for? */
-static enum lane_gap pending_gap(const struct lanes *lanes, const struct lane *lane)
+static enum lane_gap pending_gap(const struct lanes *lanes, const struct cpu_lane *lane)
 {
 	if (lane->damages_seen != lanes->damages)
 		return GAP_DAMAGE;
@@ -92,7 +92,8 @@ static enum lane_gap pending_gap(const struct lanes *lanes, const struct lane *l
 }
 
 /* A newer recorder tells the time of the event before each bundle, which proves or disproves a loss in between. */
-static enum lane_gap gap_before(const struct lanes *lanes, const struct lane *lane, const struct bundle_summary *bundle)
+static enum lane_gap gap_before(const struct lanes *lanes, const struct cpu_lane *lane,
+				const struct bundle_summary *bundle)
 {
 	const struct bundle_head *head = &bundle->head;
 	enum lane_gap pending = pending_gap(lanes, lane);
@@ -110,7 +111,7 @@ static enum lane_gap gap_before(const struct lanes *lanes, const struct lane *la
 	return lane->has_events ? GAP_NONE : GAP_IF_WRAPPED;
 }
 
-static void begin_with_gap(struct lanes *lanes, struct lane *lane, enum lane_gap gap)
+static void begin_with_gap(struct lanes *lanes, struct cpu_lane *lane, enum lane_gap gap)
 {
 	lane->block.gap = gap;
 	lanes->may_have_wrapped |= gap == GAP_IF_WRAPPED;
@@ -123,7 +124,7 @@ static void begin_with_gap(struct lanes *lanes, struct lane *lane, enum lane_gap
 }
 
 /* The block gets its own copy of the steps that it needs, as more may be added while it is being decoded. */
-static void copy_steps(struct lane *lane, const struct clock_steps *steps, const struct bundle_summary *bundle)
+static void copy_steps(struct cpu_lane *lane, const struct clock_steps *steps, const struct bundle_summary *bundle)
 {
 	size_t last = clock_step_for(steps, bundle->latest);
 
@@ -143,7 +144,7 @@ void cpu_lanes_take_bundle(struct perfetto *perfetto, const struct sequence *seq
 	const struct clock_steps *steps =
 		bundle->head.own.len ? NULL : clocks_take_bundle(&perfetto->clocks, &bundle->head);
 	struct lanes *lanes = &perfetto->lanes;
-	struct lane *lane = lane_of(perfetto, sequence, scanned->packet.sequence, &bundle->head);
+	struct cpu_lane *lane = lane_of(perfetto, sequence, scanned->packet.sequence, &bundle->head);
 
 	lanes->overruns += bundle->head.follows_overrun;
 	if (!bundle->event_count) {
@@ -209,9 +210,9 @@ void cpu_lanes_take_damage(struct perfetto *perfetto, const struct error *damage
 	lanes->damages++;
 }
 
-static const struct lane *lane_with_last_event(const struct lanes *lanes)
+static const struct cpu_lane *lane_with_last_event(const struct lanes *lanes)
 {
-	const struct lane *last = NULL;
+	const struct cpu_lane *last = NULL;
 
 	vec_each(lane, lanes->all)
 		if ((*lane)->has_events && (!last || (*lane)->latest > last->latest))
@@ -222,13 +223,13 @@ static const struct lane *lane_with_last_event(const struct lanes *lanes)
 void cpu_lanes_end(struct perfetto *perfetto, bool has_lost_end)
 {
 	struct lanes *lanes = &perfetto->lanes;
-	const struct lane *last = lane_with_last_event(lanes);
+	const struct cpu_lane *last = lane_with_last_event(lanes);
 
 	vec_each(entry, lanes->all) {
-		struct lane *lane = *entry;
+		struct cpu_lane *lane = *entry;
 		enum lane_gap gap = pending_gap(lanes, lane);
 		/* A CPU that lost all its events has no time of its own for the gap row. */
-		const struct lane *timed = lane->has_events ? lane : lane->has_overrun ? last : NULL;
+		const struct cpu_lane *timed = lane->has_events ? lane : lane->has_overrun ? last : NULL;
 
 		if (!timed || (gap == GAP_NONE && (!has_lost_end || lane->is_own)))
 			continue;
@@ -245,7 +246,7 @@ void cpu_lanes_end(struct perfetto *perfetto, bool has_lost_end)
 static const struct timed_item *sort_by_cpu(const struct lanes *lanes, struct sorter *sorter)
 {
 	for (uint32_t i = 0; i < lanes->ready.count; i++) {
-		const struct lane *lane = lanes->ready.at[i].lane;
+		const struct cpu_lane *lane = lanes->ready.at[i].lane;
 
 		vec_push(sorter->items,
 			 (struct timed_item){ .moment = (int64_t)lane->buffer << 16 | lane->cpu, .place = i });
@@ -263,7 +264,7 @@ bool cpu_lanes_add_blocks(struct perfetto *perfetto, struct error *err)
 	const struct timed_item *order = sort_by_cpu(lanes, &sorter);
 
 	for (size_t i = 0; i < lanes->ready.count; i++) {
-		struct lane *lane = lanes->ready.at[order[i].place].lane;
+		struct cpu_lane *lane = lanes->ready.at[order[i].place].lane;
 		const struct bundle_block *block = lanes->ready.at[order[i].place].block;
 		struct stream like = { .buffer = lanes->buffers.at[lane->buffer].buffer,
 				       .cpu = lane->cpu,

@@ -44,7 +44,7 @@ struct named_buffer {
 	struct buffer *buffer; /* NULL until it is declared */
 };
 
-struct lane {
+struct cpu_lane {
 	uint16_t cpu;
 	uint32_t buffer; /* its place among the named buffers */
 	bool is_own;	 /* its bundles have their losses among their events */
@@ -64,13 +64,13 @@ struct lane {
 };
 
 struct ready_block {
-	struct lane *lane;
+	struct cpu_lane *lane;
 	const struct bundle_block *block;
 };
 
 struct lanes {
 	struct idmap keys;
-	VEC(struct lane *) all;
+	VEC(struct cpu_lane *) all;
 	VEC(struct ready_block) ready;
 	VEC(struct named_buffer) buffers;
 	unsigned cpu_count;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/text/tokens.h"
 #include "loader/recording.h"
 #include "loader/text/line.h"
-#include "loader/text/tokens.h"
 
 enum { NAME_COLUMNS = 16, SECOND_DIGITS = 9 };
 

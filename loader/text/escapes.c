@@ -1,6 +1,6 @@
 #include "loader/text/escapes.h"
 
-#include "loader/text/tokens.h"
+#include "base/text/tokens.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 

@@ -2,8 +2,8 @@
 #include "loader/text/parsed_event.h"
 
 #include "base/containers/string_table.h"
+#include "base/text/tokens.h"
 #include "loader/text/forms.h"
-#include "loader/text/tokens.h"
 #include "loader/text/tracers.h"
 
 static inline void begin(struct parsed_event *parsed, const struct known_event *known, struct slice stem,

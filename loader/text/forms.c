@@ -1,6 +1,6 @@
 #include "loader/text/forms.h"
 
-#include "loader/text/tokens.h"
+#include "base/text/tokens.h"
 
 enum { LONGEST_INNER_TEXT = 256, LONGEST_PAIRS = 1024, MINOR_BITS = 20, HIGHEST_ERROR = 4095 };
 

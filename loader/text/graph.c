@@ -1,7 +1,7 @@
 #include "loader/text/graph.h"
 
 #include "base/clock.h"
-#include "loader/text/tokens.h"
+#include "base/text/tokens.h"
 
 enum { INDENT = 2, MICROSECOND_DIGITS = 3 };
 

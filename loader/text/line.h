@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "base/text/tokens.h"
 #include "loader/events.h"
 #include "loader/kernel/context_flags.h"
-#include "loader/text/tokens.h"
 
 enum { LONGEST_LINE = 60000 }; /* a field's offset in it must fit 16 bits */
 

@@ -1,6 +1,6 @@
 #include "loader/text/prefixes.h"
 
-#include "loader/text/tokens.h"
+#include "base/text/tokens.h"
 
 /* These keep the time that a line can take in proportion to its length. */
 enum { MOST_DOUBTFUL = 16, LONGEST_STAMP = 48, MOST_STAMP_WORDS = 5, MOST_TAG_WORDS = 3 };

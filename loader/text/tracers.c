@@ -1,9 +1,9 @@
 #include "loader/text/tracers.h"
 
 #include "base/containers/string_table.h"
+#include "base/text/tokens.h"
 #include "loader/recording.h"
 #include "loader/text/forms.h"
-#include "loader/text/tokens.h"
 
 /* A cgroup, or the columns of the classic layout, may come between the device and the action. */
 enum { MOST_WORDS_BEFORE_ACTION = 4, SECOND_DIGITS = 9 };

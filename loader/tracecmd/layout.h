@@ -2,46 +2,13 @@
 #pragma once
 
 #include "base/text/slice.h"
+#include "loader/dat_options.h"
 
 #define DAT_TAG_OPTIONS "options  "
 #define DAT_TAG_FLYRECORD "flyrecord"
 #define DAT_TAG_LATENCY "latency  "
 
 enum { DAT_TAG_SIZE = 10, DAT_SECTION_HEADER_SIZE = 16, DAT_CHUNK_HEADER_SIZE = 8, DAT_SECTION_COMPRESSED = 1 };
-
-/* Options and sections share their numbers. */
-enum dat_id {
-	DAT_DONE = 0, /* as a section: options */
-	DAT_DATE = 1,
-	DAT_CPUSTAT = 2,
-	DAT_BUFFER = 3,
-	DAT_TRACECLOCK = 4,
-	DAT_UNAME = 5,
-	DAT_HOOK = 6,
-	DAT_OFFSET = 7,
-	DAT_CPUCOUNT = 8,
-	DAT_VERSION = 9,
-	DAT_PROCMAPS = 10,
-	DAT_TRACEID = 11,
-	DAT_TIME_SHIFT = 12,
-	DAT_GUEST = 13,
-	DAT_TSC2NSEC = 14,
-	DAT_STRINGS = 15,
-	DAT_HEADER_INFO = 16,
-	DAT_FTRACE_EVENTS = 17,
-	DAT_EVENT_FORMATS = 18,
-	DAT_KALLSYMS = 19,
-	DAT_PRINTK = 20,
-	DAT_CMDLINES = 21,
-	DAT_BUFFER_TEXT = 22,
-	DAT_BTF = 23,
-	DAT_LAST_BOOT_INFO = 24,
-	DAT_MODULES = 25,
-	DAT_ID_COUNT,
-	DAT_TRNAV_CUT = 0x7472, /* ours, and far from the numbers that trace-cmd gives out */
-	DAT_TRNAV_DAMAGE,	/* lines that tell what was wrong with the recording that it was exported from */
-	DAT_TRNAV_NOTES,	/* a notebook, as JSON */
-};
 
 /*
  * The DAT_TRNAV_CUT option is little-endian in any file. It has the signature, a u32 version, a u64 that is the sum of
@@ -70,11 +37,6 @@ enum {
 
 /* A larger page size is taken for damage. */
 enum { DAT_LARGEST_PAGE = 16 << 20 };
-
-struct dat_option {
-	unsigned id;
-	struct slice payload;
-};
 
 /* Returns a name such as "KALLSYMS", and never NULL. */
 const char *dat_section_name(unsigned id);

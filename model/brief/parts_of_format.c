@@ -1,6 +1,7 @@
 /* Cuts a print format into parts, each of which is a small program of its own. */
 #include <ctype.h>
 
+#include "base/text/tokens.h"
 #include "model/brief/parts.h"
 
 struct cutter {
@@ -18,15 +19,6 @@ struct cutter {
 struct lead {
 	struct slice head, separator, label, base;
 };
-
-static bool eat_last(struct slice *text, const char *suffix)
-{
-	size_t len = strlen(suffix);
-	bool is_there = text->len >= len && slice_is(slice_from(*text, text->len - len), suffix);
-
-	text->len -= is_there ? len : 0;
-	return is_there;
-}
 
 static bool is_label_byte(char c)
 {

@@ -117,18 +117,6 @@ uint32_t plot_find_series(struct plot *plot, const uint32_t *labels)
 	return (uint32_t)number;
 }
 
-/* Of equal values the earliest is kept, so that nothing depends on which thread saw which. */
-static inline void note_extremes(struct plot_bin *bin, int64_t min, const struct position *least, int64_t max,
-				 const struct position *greatest)
-{
-	const struct distribution *values = &bin->values;
-
-	if (!values->count || min < values->min || (min == values->min && position_before(least, &bin->least)))
-		bin->least = *least;
-	if (!values->count || max > values->max || (max == values->max && position_before(greatest, &bin->greatest)))
-		bin->greatest = *greatest;
-}
-
 static inline void note_last(struct plot_bin *bin, unsigned kind, int64_t value, const struct position *position)
 {
 	if (bin->last_kind != LAST_NONE && position_before(position, &bin->last_at))
@@ -144,7 +132,7 @@ void plot_bin_merge(struct plot_bin *into, const struct plot_bin *from)
 		note_last(into, from->last_kind, from->last, &from->last_at);
 	if (!from->values.count)
 		return;
-	note_extremes(into, from->values.min, &from->least, from->values.max, &from->greatest);
+	extremes_merge(&into->extremes, &into->values, from->values.min, from->values.max, &from->extremes);
 	distribution_merge_totals(&into->values, &from->values);
 }
 
@@ -169,7 +157,7 @@ void plot_add(struct plot *plot, uint32_t number, int64_t value, const struct po
 		note_last(bin, LAST_KNOWN, value, position);
 	if (bin == &series->before)
 		return;
-	note_extremes(bin, value, position, value, position);
+	extremes_add(&bin->extremes, &bin->values, value, position);
 	distribution_add_to_totals(&bin->values, value);
 	series->count++;
 	if (series->heat)

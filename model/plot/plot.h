@@ -8,6 +8,7 @@
 #pragma once
 
 #include "model/plot/spec.h"
+#include "model/stats/extremes.h"
 #include "model/timeline/bin_builder.h"
 
 enum { NO_SERIES = UINT32_MAX, BILLION = 1000000000 };
@@ -16,8 +17,8 @@ enum { NO_SERIES = UINT32_MAX, BILLION = 1000000000 };
 enum unplotted { UNPLOTTED_HUGE_INTEGER, UNPLOTTED_HUGE_REAL, UNPLOTTED_TEXT, UNPLOTTED_COUNT };
 
 struct plot_bin {
-	struct distribution values;	 /* only its totals */
-	struct position least, greatest; /* the first rows with those values */
+	struct distribution values; /* only its totals */
+	struct extremes extremes;
 	/* The rest is only for a level. */
 	enum { LAST_NONE, LAST_KNOWN, LAST_UNKNOWN } last_kind;
 	int64_t last;

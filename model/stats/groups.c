@@ -9,29 +9,20 @@ void groups_free(struct groups *groups)
 	combinations_free(&groups->keys);
 }
 
-/* Of equal values the earliest is kept, so that nothing depends on which thread saw which. */
-static void note_extremes(struct group_values *values, int64_t min, const struct position *least, int64_t max,
-			  const struct position *greatest)
-{
-	const struct distribution *known = &values->distribution;
-
-	if (!known->count || min < known->min || (min == known->min && position_before(least, &values->least)))
-		values->least = *least;
-	if (!known->count || max > known->max || (max == known->max && position_before(greatest, &values->greatest)))
-		values->greatest = *greatest;
-}
-
 void groups_add_value(struct groups *groups, uint32_t number, int64_t value, const struct position *position)
 {
 	if (UNLIKELY(number == groups->values.count))
 		vec_push(groups->values, (struct group_values){ 0 });
-	note_extremes(&groups->values.at[number], value, position, value, position);
-	distribution_add(&groups->values.at[number].distribution, value);
+	struct group_values *values = &groups->values.at[number];
+
+	extremes_add(&values->extremes, &values->distribution, value, position);
+	distribution_add(&values->distribution, value);
 }
 
 void group_values_merge(struct group_values *into, const struct group_values *from)
 {
-	note_extremes(into, from->distribution.min, &from->least, from->distribution.max, &from->greatest);
+	extremes_merge(&into->extremes, &into->distribution, from->distribution.min, from->distribution.max,
+		       &from->extremes);
 	distribution_merge(&into->distribution, &from->distribution);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/containers/distribution.h"
 #include "model/stats/combinations.h"
+#include "model/stats/extremes.h"
 
 struct group {
 	uint64_t count;
@@ -12,7 +13,7 @@ struct group {
 /* What the measure was in one group. */
 struct group_values {
 	struct distribution distribution;
-	struct position least, greatest; /* the first rows with those values */
+	struct extremes extremes;
 };
 
 /* All zeros is an empty set of groups. A group has the number of its combination. */

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from program import TRNAV
 
-# A task's name and the flags are left out, as docs/commands.md says that those differ.
+# A task's name and the flags are left out, as docs/report.md says that those differ.
 OUR_LINE = re.compile(rb"^((?:\S+: )?) *.*?-(-?\d+ +\[\d+\]) \S{5}( *\d+(?:\.\d+)?: .*)$")
 THEIR_LINE = re.compile(rb"^((?:\S+: )?) *.*?-(-?\d+ +\[\d+\])( *\d+(?:\.\d+)?: .*)$")
 # docs/formats.md tells why libtraceevent is wrong about these, or what is escaped in them.

@@ -71,13 +71,15 @@ class Completion(MakeTest):
         offered = {option for command in commands for option in self.offers(command, "-")} | set(self.offers("-"))
         self.assertEqual(offered, set(re.findall(r"(?m)^  (-\S+)", usage)))
         self.assertNotIn("--count", self.offers("dump", "-"))
+        self.assertNotIn("--task", self.offers("report", "-"))
+        self.assertIn("--task", self.offers("report", "--stop-on", "wakeup>1ms", "-"))
 
     def test_every_value_that_is_offered_is_taken(self):
         for command, option in (("export", "--format"), ("state", "--format"), ("report", "--format"), ("export", "--names"),
                                        ("export", "--compression"), ("export", "--file-version")):
             self.assert_fails(2, option, command, option, "other", "--help")
             self.assertEqual({run(command, option, value, "--help").returncode for value in self.offers(command, option, "")}, {0})
-        for words in (("stats", "--of", "PID", "--sort"), ("spans", "wakeup", "--by")):
+        for words in (("stats", "--of", "PID", "--sort"), ("tasks", "--sort"), ("spans", "wakeup", "--by")):
             self.assertEqual({run(*words, value, "disk-work.dat").returncode for value in self.offers(*words, "")}, {0})
 
     def test_in_bash_and_zsh(self):

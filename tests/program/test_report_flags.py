@@ -74,6 +74,7 @@ class Listings(ProgramTest):
         self.assertEqual(self.lines("report", "--uname", PERF), ["cpus=4", "Linux tracebox 6.1.0-60-amd64 x86_64", "6.1.196"])
         self.assert_fails(2, "it has no statistics", "report", "--stat", PERF)
         self.assert_fails(2, "it has no table of symbols", "report", "-f", TEXT)
+        self.assert_fails(2, "it has no table of symbols", "report", "-f", "sched.pftrace")
         self.assert_fails(2, "-E lists its events", "report", "--events", TEXT)
         self.assert_fails(2, "--cpus prints a plain list", "report", "--cpus", "--format", "csv", PERF)
 

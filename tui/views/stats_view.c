@@ -224,9 +224,9 @@ static void show_group(struct stats_view *self)
 
 	stats_phrase_group(statistics, group, self->shown.view.document->formatter, &filter);
 	if (figure == FIGURE_MIN)
-		extreme = &statistics_values(statistics, group)->least;
+		extreme = &statistics_values(statistics, group)->extremes.least;
 	else if (figure != FIGURE_NONE && figure != FIGURE_COUNT)
-		extreme = &statistics_values(statistics, group)->greatest;
+		extreme = &statistics_values(statistics, group)->extremes.greatest;
 	analysis_show_events(&self->analysis, text_terminated(&filter), extreme);
 }
 

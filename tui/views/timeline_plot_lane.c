@@ -85,10 +85,10 @@ static const struct position *find_target(const struct timeline_view *self, cons
 		return column->knows_entering ? &column->entering_at : NULL;
 	const struct position *cursor = host_cursor(&self->view);
 	/* A cursor that has been put on an extreme says which is meant. */
-	bool dips =
-		!position_same_row(cursor, &column->bin.greatest) &&
-		((position_same_row(cursor, &column->bin.least) && position_same_row(cursor, &columns->total.least)) ||
-		 plot_column_dips(columns, column));
+	bool dips = !position_same_row(cursor, &column->bin.extremes.greatest) &&
+		    ((position_same_row(cursor, &column->bin.extremes.least) &&
+		      position_same_row(cursor, &columns->total.extremes.least)) ||
+		     plot_column_dips(columns, column));
 
 	if (columns->spec->subject == PLOT_RATE)
 		*words = "the first event";
@@ -96,7 +96,7 @@ static const struct position *find_target(const struct timeline_view *self, cons
 		*words = dips ? "the end of the shortest" : "the end of the longest";
 	else
 		*words = dips ? "the least" : "the greatest";
-	return dips ? &column->bin.least : &column->bin.greatest;
+	return dips ? &column->bin.extremes.least : &column->bin.extremes.greatest;
 }
 
 void plot_lane_describe(const struct timeline_view *self, struct text *out)
@@ -151,12 +151,12 @@ static const struct position *find_extreme_rate(const struct plot_columns *colum
 		if (column->bin.values.count && (!best || (is_highest ? rise > 0 : rise < 0)))
 			best = column;
 	}
-	return best ? &best->bin.greatest : NULL;
+	return best ? &best->bin.extremes.greatest : NULL;
 }
 
 static void go_to_extreme(struct timeline_view *self, const struct plot_columns *columns, bool is_highest)
 {
-	const struct position *target = is_highest ? &columns->total.greatest : &columns->total.least;
+	const struct position *target = is_highest ? &columns->total.extremes.greatest : &columns->total.extremes.least;
 
 	if (columns->spec->subject == PLOT_RATE)
 		target = find_extreme_rate(columns, is_highest);

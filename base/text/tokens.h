@@ -1,7 +1,7 @@
 /*
- * These functions take small tokens off the front of a text. Every line passes through them twice, so they test eight
- * bytes at once, in a 64-bit word. A text that is not empty must therefore be followed by eight readable bytes, as any
- * part of a struct text is.
+ * These functions take small tokens off either end of a text. Every line of a text trace passes through them, so most
+ * test eight bytes at once, in a 64-bit word. For those, a text that is not empty must be followed by eight readable
+ * bytes, as any part of a struct text is.
  */
 #pragma once
 
