@@ -209,6 +209,14 @@ static bool is_all_digits(struct slice text)
 	return take_run(&text, digit_bytes).len && !text.len;
 }
 
+static bool ends_with_name(struct slice whole)
+{
+	struct text_line line;
+
+	line_parse(line_trimmed(whole), &line);
+	return line.kind == LINE_EVENT && peek_last(line.body) == ':' && !slice_contains(line.body, " ");
+}
+
 void census_add_stray(struct line_census *census, struct slice before, struct slice whole)
 {
 	struct text_line line;
@@ -231,6 +239,9 @@ void census_add_stray(struct line_census *census, struct slice before, struct sl
 				  (is_digit(peek_last(line.body)) && is_all_digits(line_trimmed(whole)));
 	census->widths[MIN(line_width(before), WIDEST_MARGIN)].continued++;
 	census->widths[MIN(reach_of(before, whole), WIDEST_MARGIN)].reaching++;
+	census->continued_at_name +=
+		ends_with_name(before) && peek_last(before) != ' ' && !is_space(peek(without_sure_prefixes(whole)));
+	census->widest_part = MAX(census->widest_part, line_width(whole));
 	census->continued_incomplete += is_incomplete;
 	census->continued_endings |= ending_of(before);
 }
@@ -247,9 +258,11 @@ void census_merge(struct line_census *sum, const struct line_census *part)
 		sum->widths[width].reaching += part->widths[width].reaching;
 	}
 	sum->widest = MAX(sum->widest, part->widest);
+	sum->widest_part = MAX(sum->widest_part, part->widest_part);
 	sum->unread += part->unread;
 	sum->continued_incomplete += part->continued_incomplete;
 	sum->continued_open += part->continued_open;
+	sum->continued_at_name += part->continued_at_name;
 	sum->later_strays += part->later_strays;
 	sum->continued_endings |= part->continued_endings;
 }
@@ -329,6 +342,12 @@ bool mangling_judge(struct mangling *mangling, const struct line_census *census,
 	mangling->margin = census->widest;
 	if (census->widest > 2 + NEARBY_WIDTHS && census->widest < WIDEST_MARGIN) {
 		mangling->margin_kind = how_wrapped(census);
+		/* Aligned columns make such lines equally wide, though they were wrapped at a space. */
+		if (mangling->margin_kind > MARGIN_WRAPPED_AT_SPACES && census->continued_incomplete &&
+		    census->continued_at_name > census->widths[census->widest].continued / 2) {
+			mangling->margin_kind = MARGIN_WRAPPED_AT_SPACES;
+			mangling->may_split_words = census->widest_part <= census->widest;
+		}
 		/* Where the layout is not understood, that each line is incomplete tells nothing. */
 		bool is_layout_known = events && (!mangling->is_mostly_unread ||
 						  census->widths[census->widest].lines > census->unread / 2);
@@ -352,6 +371,8 @@ bool mangling_tells_joint(const struct mangling *mangling, struct slice whole, s
 	if (mangling->margin_kind != MARGIN_WRAPPED_AT_SPACES)
 		return mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE;
 	whole.len = line_width(whole);
+	if (mangling->may_split_words && whole.len == mangling->margin)
+		return ends_with_name(whole);
 	if (whole.len == mangling->margin && !is_space(peek_last(whole)) &&
 	    take_last_word(&(struct slice){ whole.at, whole.len }).len + take_word(&next).len > mangling->margin)
 		return false;

@@ -34,6 +34,8 @@ struct mangling {
 	enum margin_kind margin_kind;
 	size_t margin;
 	bool is_mostly_unread;
+	/* The lines seem wrapped at spaces, but a margin just after the names would look the same. */
+	bool may_split_words;
 	VEC(struct offset_range) repeats; /* in order */
 };
 
@@ -51,9 +53,11 @@ struct width_count {
 struct line_census {
 	struct width_count widths[WIDEST_MARGIN + 1];
 	size_t widest;
+	size_t widest_part; /* of the stray lines that follow an event */
 	uint64_t unread, continued_incomplete;
-	uint64_t continued_open; /* those that end within brackets, or whose last number seems to go on */
-	uint64_t later_strays;	 /* those that follow another */
+	uint64_t continued_open;    /* those that end within brackets, or whose last number seems to go on */
+	uint64_t continued_at_name; /* those that end with the event's name, where the space after it is gone */
+	uint64_t later_strays;	    /* those that follow another */
 	uint32_t continued_endings;
 };
 

@@ -308,7 +308,7 @@ static void describe(struct text_trace *text_trace)
 	if (!result->events && strays > comments) {
 		struct error damage = { 0 };
 
-		error_set(&damage, NO_OFFSET, "the text has a tracer's heading, but none of its lines is understood");
+		error_set(&damage, NO_OFFSET, "the text looks like a trace, but none of its lines is understood");
 		source_add_damage(source, &damage);
 	}
 	describe_joined(text_trace);

@@ -149,6 +149,13 @@ class TextLines(ProgramTest):
         self.assert_same(self.rows(each_line(wrapped(CLEAN, 76), lambda line: "> " + line)), expected)
         self.assertIn("wrapped lines were joined", run("check", self.text(wrapped(CLEAN, 72))).stdout)
 
+    def test_aligned_lines_that_are_wrapped_after_the_name_are_joined(self):
+        content = "".join(f"{'cook':>16}     812 [001]   223.{n:06}:       sched:sched_waking: comm={'x' * n} pid=9 prio=29 target_cpu=001\n"
+                          for n in range(1, 9))
+        mail = each_line(wrapped(content, 72), lambda line: "> " + line)
+        self.assertEqual(mail.count("sched_waking:\n"), 8)
+        self.assert_same(self.rows(mail), self.rows(content))
+
     def test_a_mangled_text_names_its_cause_and_gives_no_wrong_wait(self):
         whole, lines = self.waits(CLEAN), CLEAN.splitlines(keepends=True)
         self.assertEqual((len(whole), max(end - begin for begin, end, _ in whole)), (22, 14248000))
