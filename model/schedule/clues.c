@@ -101,15 +101,35 @@ static void take_interrupt_frames(const struct task_state *task, struct actor *a
 	}
 }
 
+static bool began_in_hardirq(struct trace *trace, const struct context_frame *frame)
+{
+	if (frame->began.stream == NOT_IN_RECORDING)
+		return false;
+	SCOPED(held_row) entry = trace_row(trace, &frame->began);
+
+	return context_flags_of(entry.row.type, entry.row.payload).flags & CONTEXT_IN_HARDIRQ;
+}
+
+/* The softirq that a hardirq has interrupted is no more than a bystander. The innermost timer may be of either. */
+static void leave_softirq(struct trace *trace, const struct task_state *task, struct actor *actor)
+{
+	const struct context_frame *innermost = vec_last(task->contexts);
+
+	actor->handler = NO_LABEL;
+	actor->interrupt_since = innermost->began.time;
+	if (innermost->exec_context != EXEC_TIMER || !began_in_hardirq(trace, innermost)) {
+		actor->timer = NO_LABEL;
+		actor->interrupt_since = NO_TIME;
+	}
+}
+
 /* An event's own flags also tell of interrupts whose entries were not recorded. */
-static void take_flags(struct context_flags context, struct actor *actor)
+static void take_flags(struct trace *trace, const struct task_state *task, struct context_flags context,
+		       struct actor *actor)
 {
 	if (context.flags & (CONTEXT_IN_HARDIRQ | CONTEXT_IN_NMI)) {
-		/* The softirq that it has interrupted is no more than a bystander. */
-		if (actor->level == ACTOR_SOFTIRQ) {
-			actor->handler = actor->timer = NO_LABEL;
-			actor->interrupt_since = NO_TIME;
-		}
+		if (task && actor->level == ACTOR_SOFTIRQ)
+			leave_softirq(trace, task, actor);
 		actor->level = ACTOR_HARDIRQ;
 	} else if ((context.flags & CONTEXT_IN_SOFTIRQ) && actor->level != ACTOR_HARDIRQ) {
 		actor->level = ACTOR_SOFTIRQ;
@@ -136,7 +156,7 @@ static struct actor actor_of(struct page_builder *builder, const struct row *row
 		actor.follows_hardirq = builder->cpus[actor.cpu].latest_hardirq >= actor.inside_since;
 		take_interrupt_frames(task, &actor);
 	}
-	take_flags(context, &actor);
+	take_flags(builder->maker->subject.trace, task, context, &actor);
 	if (actor.level == ACTOR_UNKNOWN && actor.timer)
 		actor.level = ACTOR_HARDIRQ;
 	if (actor.level == ACTOR_UNKNOWN && (context.is_known || !is_in_doubt))
