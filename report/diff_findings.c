@@ -364,8 +364,13 @@ static void say_figures(const struct telling *telling)
 	}
 	text_string(telling->out, telling->out->len ? " " : "");
 	if (item->topic == TOPIC_PROFILE) {
-		say_figure(telling, "Its own share ", item, FIGURE_SHARE);
-		say_figure(telling, "; samples ", item, FIGURE_COUNT);
+		bool has_callees = telling->finding->figure == FIGURE_TOTAL_SHARE;
+
+		if (has_callees)
+			say_figure(telling, "With all that it calls, ", item, FIGURE_TOTAL_SHARE);
+		say_figure(telling, has_callees ? "; its own share " : "Its own share ", item, FIGURE_SHARE);
+		if (!has_callees)
+			say_figure(telling, "; samples ", item, FIGURE_COUNT);
 		text_char(telling->out, '.');
 	} else if (item->topic == TOPIC_EVENT) {
 		say_figure(telling, "Count ", item, FIGURE_COUNT);

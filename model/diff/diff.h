@@ -51,8 +51,9 @@ struct diff_item {
 	bool lacks_name; /* it is apart, as it may be in the other run too, but one of them has no name for it */
 	bool is_repeat;	 /* it is a name's only task, and so says the same as the name's own item */
 
-	double level; /* its part of DIFF_LEVEL */
-	double cost;  /* the time that the change adds, or saves if it is negative */
+	double level;		  /* its part of DIFF_LEVEL */
+	double cost;		  /* the time that the change adds, or saves if it is negative */
+	double cost_with_callees; /* for a function in a profile */
 	/* For a function, this is the time that no new or vanished caller accounts for, in each run. */
 	double own_time[SIDE_COUNT];
 	/* For a function that one run lacks, this is its main caller that both have, or NULL. */

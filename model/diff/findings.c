@@ -114,6 +114,33 @@ static void offer(const struct diff *diff, const struct diff_item *item, struct 
 		vec_push(candidates->all, finding);
 }
 
+/*
+ * A change may be spread over many callees, of which none is sure. Then it is told of their caller. Its own callers
+ * gain the same samples, but have more to begin with, so it is the one whose share has moved most.
+ */
+static void offer_spread_change(const struct diff *diff, struct candidates *candidates)
+{
+	struct diff_finding finding = { .figure = FIGURE_TOTAL_SHARE, .is_sure = true };
+	double most = 0, told = 0;
+
+	vec_each(item, diff->items) {
+		if (item->topic != TOPIC_PROFILE || item->is_apart || !item_has_changed(item, FIGURE_TOTAL_SHARE) ||
+		    !item->cost_with_callees || fabs(growth_of(item, FIGURE_TOTAL_SHARE)) <= most)
+			continue;
+		most = fabs(growth_of(item, FIGURE_TOTAL_SHARE));
+		finding.item = item;
+		finding.cost = item->cost_with_callees;
+	}
+	if (!finding.item)
+		return;
+	vec_each(other, candidates->all)
+		if (other->is_sure && other->item->topic == TOPIC_PROFILE && other->cost * finding.cost > 0 &&
+		    strcmp(other->item->within_key, finding.item->within_key) == 0)
+			told += fabs(other->cost);
+	if (told * 2 < fabs(finding.cost) && fabs(finding.cost) >= least_cost(diff, &finding))
+		vec_push(candidates->all, finding);
+}
+
 static int costliest_first(const void *left, const void *right)
 {
 	const struct diff_finding *a = left, *b = right;
@@ -215,6 +242,7 @@ static void choose_by_cost(struct diff *diff)
 	vec_each(item, diff->items)
 		if (!item->is_apart && has_cost(item) && !is_told_elsewhere(diff, item))
 			offer(diff, item, &candidates);
+	offer_spread_change(diff, &candidates);
 	sort_findings(candidates.all.at, candidates.all.count);
 	vec_each(finding, candidates.all) {
 		double least =

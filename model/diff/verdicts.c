@@ -330,9 +330,11 @@ static void test_profile(const struct diff *diff, struct diff_item *item)
 		item->figures[FIGURE_TOTAL_SHARE].values[side] = 100 * (double)measure->inclusive / weight;
 		count->values[side] = (double)measure->count;
 	}
-	item->cost = test_share(&item->figures[FIGURE_SHARE], own, item->level / 2) *
-		     time_of_sample(&diff->runs[AFTER], diff_profile(diff, AFTER, item->within));
-	test_share(&item->figures[FIGURE_TOTAL_SHARE], inclusive, item->level / 2);
+	double sample_time = time_of_sample(&diff->runs[AFTER], diff_profile(diff, AFTER, item->within));
+
+	item->cost = test_share(&item->figures[FIGURE_SHARE], own, item->level / 2) * sample_time;
+	item->cost_with_callees =
+		test_share(&item->figures[FIGURE_TOTAL_SHARE], inclusive, item->level / 2) * sample_time;
 	test_share(count, own, item->level / 2);
 }
 
