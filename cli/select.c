@@ -3,6 +3,7 @@
 #include "base/text/nearest.h"
 #include "cli/task_filter.h"
 #include "loader/kernel/context_flags.h"
+#include "model/stats/event_counts.h"
 #include "model/times.h"
 #include "report/overview.h"
 
@@ -170,8 +171,26 @@ bool select_is_empty(const struct arguments *arguments)
 	       !arguments->hides_soft_interrupts;
 }
 
+static void explain_if_empty(const struct filter_stack *stack)
+{
+	struct event_counts *counts = NULL;
+
+	vec_each(layer, stack->layers) {
+		SCOPED(text) reason = { 0 };
+
+		if (layer->is_inverted || !trace_is_indexed(stack->trace) ||
+		    selection_count(stack->trace, layer->selection).events)
+			continue;
+		counts = counts ?: event_counts_gather(stack->trace, NULL, NULL);
+		if (filter_describe_unrecorded_field(layer->filter, counts, &reason))
+			warn_user("-F: %s", text_terminated(&reason));
+	}
+	event_counts_free(counts);
+}
+
 enum exit_status conclude_selection(const struct filter_stack *stack)
 {
+	explain_if_empty(stack);
 	if (!filter_stack_gave_up(stack))
 		return report_damage(stack->trace);
 	complain("-F: a pattern took too many steps on some events, so the result may be wrong; simplify it");

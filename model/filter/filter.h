@@ -79,6 +79,13 @@ const char *filter_remark(const struct filter *filter);
 /* Returns the remark if it is about a likely mistake, or else NULL. */
 const char *filter_warning(const struct filter *filter);
 
+/*
+ * A recording also has the formats of events that were off. Appends a sentence if the filter names a field that only
+ * those have, and else returns false. @counts are of all the events.
+ */
+struct event_counts;
+bool filter_describe_unrecorded_field(const struct filter *filter, const struct event_counts *counts, struct text *out);
+
 /* Returns the pattern to highlight in the events' text, or NULL. */
 const struct pattern *filter_text_pattern(const struct filter *filter);
 

@@ -3,6 +3,7 @@ import struct
 
 from ctf_traces import unpack_samples
 from exporting import ExportTest
+from program import run
 
 RAW = "raw-syscalls.dat"
 NEW = "new-kernels/syscalls-7.2.dat"
@@ -29,6 +30,11 @@ class Filters(SyscallTest):
         self.assert_selects(RAW, "raw_syscalls: id != write", "raw_syscalls: id != 1")
         self.assert_selects(ARM, "id == openat", "raw_syscalls: id == 322")
         self.assert_fails(2, "did you mean openat?", "report", RAW, "-F", "id == opnat")
+
+    def test_a_field_of_events_that_were_off_is_no_silent_miss(self):
+        done = run("report", "s390x-lost.dat", "-F", "dfd == AT_FDCWD")
+        self.assertIn("dfd is a field only of events that were not recorded, such as sys_enter_", done.stderr)
+        self.assertNotIn("not recorded", run("report", NEW, "-F", "dfd == 12345").stderr)
 
     def test_a_call_whose_name_is_also_a_fields(self):
         self.assert_selects(ARM, "id == brk", "raw_syscalls: id == 45")
