@@ -65,6 +65,10 @@ void missing_names_of_function(struct trace *trace, const struct function *funct
 	if (slice_is(rest, TRUNCATED_FRAME))
 		text_string(out, "These stacks' outer callers are not known: a file is missing, or too little of the "
 				 "stack was recorded.");
+	if (slice_eat(&rest, "[kernel]+0x")) {
+		text_string(out, "The kernel's names are missing; --kallsyms FILE names a copy of its /proc/kallsyms.");
+		return;
+	}
 	/* A frame with no name is shown as "libc.so.6+0x10", or in compiled code as a bare address. */
 	rest = slice_from(rest, function->object.len);
 	if (!slice_eat(&rest, function->object.len ? "+0x" : "0x"))

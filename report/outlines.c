@@ -194,10 +194,52 @@ static void add_doubt(const struct calls *calls, uint64_t time, const char *word
 			    duration_text((int64_t)time, calls->is_in_ticks).text, words);
 }
 
+static bool is_in_no_program(const struct calls *calls, uint32_t node)
+{
+	struct function function = call_tree_function(&calls->tree, calls->tree.nodes.at[node].name);
+
+	return !function.object.len && slice_eat(&function.name, "0x") && !slice_eat(&function.name, "ffff");
+}
+
+/* Counts the samples under a node that were taken in some program. */
+static uint64_t count_in_programs(const struct calls *calls, uint32_t top)
+{
+	uint64_t count = 0;
+
+	for (uint32_t node = calls->subtrees[top].first_child; node; node = calls->subtrees[node].next_sibling)
+		count += is_in_no_program(calls, node) ? count_in_programs(calls, node)
+						       : calls->subtrees[node].sums.count;
+	return count;
+}
+
+/* Without frame pointers, the kernel takes whatever the register leads to for return addresses. */
+static void describe_stray_callers(const struct calls *calls, struct text *out)
+{
+	enum { LEAST_PERCENT = 10 };
+	const struct subtree *subtrees = calls->subtrees;
+	uint64_t all = 0, stray = 0;
+
+	vec_each(profile, calls->profiles) {
+		if (profile->kind != PROFILE_SAMPLES)
+			continue;
+		all += subtrees[profile->node].sums.count;
+		for (uint32_t task = subtrees[profile->node].first_child; task; task = subtrees[task].next_sibling)
+			for (uint32_t root = subtrees[task].first_child; root; root = subtrees[root].next_sibling)
+				stray += is_in_no_program(calls, root) ? count_in_programs(calls, root) : 0;
+	}
+	if (stray && stray * 100 >= all * LEAST_PERCENT)
+		text_printf(out,
+			    "%u%% of the stacks begin in no known program, so their callers may be wrong; code without "
+			    "frame pointers takes perf record --call-graph dwarf",
+			    (unsigned)(stray * 100 / all));
+}
+
 void calls_describe_doubts(const struct calls *calls, const char *separator, struct text *out)
 {
-	if (calls->weighing == WEIGH_EVENTS)
+	if (calls->weighing == WEIGH_EVENTS) {
+		describe_stray_callers(calls, out);
 		return;
+	}
 	const struct time_parts *all = &calls->subtree_times[CALL_ROOT], *stackless = &calls->stackless_time;
 	bool lacks_samples = stackless->of[TIME_RUNNING] == all->of[TIME_RUNNING];
 

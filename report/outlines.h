@@ -40,7 +40,7 @@ struct branch_figures {
 struct branch_figures outline_figures(const struct outline *outline, const struct branch *branch);
 const char *outline_name_title(const struct outline *outline);
 
-/* Writes what a weighing by time could not tell, with @separator between the remarks. It may write nothing. */
+/* Writes what the stacks or their times could not tell, with @separator between the remarks. It may write nothing. */
 void calls_describe_doubts(const struct calls *calls, const char *separator, struct text *out);
 
 /* Returns what to record, if a weighing by time has found none. It follows "no time off the CPU is known; ". */
