@@ -79,6 +79,11 @@ const char *advice_for_path(struct schedule *schedule, const struct path *path)
 		       "which, record preemptirq and power:cpu_idle.";
 	case CAUSE_IO:
 		return is_met(subject, NEED_REQUESTS) ? NULL : "To see which request it was, record block.";
+	case CAUSE_NETWORK:
+		return is_met(subject, NEED_SYSCALLS) && is_met(subject, NEED_INTERRUPTS)
+			       ? NULL
+			       : "A task on this machine may have sent the packet. To tell, record raw_syscalls and "
+				 "irq.";
 	case CAUSE_SLEEP:
 	case CAUSE_WAKEUP:
 	case CAUSE_INTERRUPTS:

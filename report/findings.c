@@ -24,6 +24,16 @@ static void say_delay(struct wording wording, const struct delay_case *worst)
 			wording.out->at[i] = ' ';
 }
 
+static void say_overrun(const struct wording *wording, const struct delay_case *worst)
+{
+	text_string(wording->out, "A cycle took ");
+	say_duration(wording, case_duration(worst));
+	text_string(wording->out, ", where the period is ");
+	say_duration(wording, worst->period);
+	text_string(wording->out, ". ");
+	say_delay(*wording, worst);
+}
+
 static void say_interrupt(const struct wording *wording, const struct delay_case *worst)
 {
 	text_printf(wording->out, "CPU %u was in ", worst->cpu);
@@ -66,8 +76,11 @@ static void say_loss(const struct wording *wording, const struct delay_case *wor
 	text_string(wording->out, "Events are missing");
 	if (worst->cpu != CPU_UNKNOWN)
 		text_printf(wording->out, " on CPU %u", worst->cpu);
-	text_string(wording->out, " for ");
-	say_duration(wording, case_duration(worst));
+	/* A loss at an end of the recording has no known length. */
+	if (case_duration(worst) > 0) {
+		text_string(wording->out, " for ");
+		say_duration(wording, case_duration(worst));
+	}
 	text_string(wording->out, ", so a delay in that time would not be seen.");
 }
 
@@ -78,6 +91,8 @@ static void say_finding(const struct diagnosis *diagnosis, const struct finding 
 
 	if (worst->kind == CASE_DELAY)
 		say_delay(wording, worst);
+	else if (worst->kind == CASE_OVERRUN)
+		say_overrun(&wording, worst);
 	else if (worst->kind == CASE_INTERRUPT)
 		say_interrupt(&wording, worst);
 	else if (worst->kind == CASE_IDLE_CPU)
@@ -88,6 +103,13 @@ static void say_finding(const struct diagnosis *diagnosis, const struct finding 
 		say_loss(&wording, worst);
 }
 
+static const char *title_of(const struct delay_case *worst)
+{
+	if (worst->kind == CASE_LOSS)
+		return "lost events";
+	return worst->kind == CASE_OVERRUN ? "missed period" : cause_title(worst->cause);
+}
+
 static void describe_finding(const struct diagnosis *diagnosis, size_t number, struct property_list *properties)
 {
 	const struct finding *finding = &diagnosis->findings.at[number];
@@ -96,8 +118,7 @@ static void describe_finding(const struct diagnosis *diagnosis, size_t number, s
 	bool is_in_ticks = trace_is_in_ticks(trace_of(diagnosis));
 	SCOPED(text) text = { 0 };
 
-	text_printf(&text, "%zu. %s: ", number + 1,
-		    worst->kind == CASE_LOSS ? "lost events" : cause_title(worst->cause));
+	text_printf(&text, "%zu. %s: ", number + 1, title_of(worst));
 	say_times(&(struct wording){ .out = &text }, "", finding->count);
 	if (finding->count > 1)
 		text_printf(&text, ", %s in all; the worst ", duration_text(finding->total, is_in_ticks).text);
@@ -127,9 +148,11 @@ static void describe_no_findings(const struct diagnosis *diagnosis, struct prope
 		return;
 	}
 	property_list_toned(property_list_add(properties, 0, "", "No delay stands out."), TONE_HEADING);
-	property_list_add(properties, 1, "", "No real-time task was seen to wait %s for a CPU, and no other task %s.",
-			  brief_duration_text(LONG_REAL_TIME_WAIT, is_in_ticks).text,
-			  brief_duration_text(LONG_WAIT, is_in_ticks).text)
+	property_list_add(
+		properties, 1, "",
+		"No real-time task was seen to wait %s for a CPU, and no other task %s, for a cause that can be told.",
+		brief_duration_text(LONG_REAL_TIME_WAIT, is_in_ticks).text,
+		brief_duration_text(LONG_WAIT, is_in_ticks).text)
 		->is_prose = true;
 }
 

@@ -84,6 +84,25 @@ static void tell_span(struct describer *describer)
 	end_row(describer, 0, "", explanation->has_range ? TONE_QUIET : TONE_HEADING, &span->begin);
 }
 
+static void tell_broken_span(struct describer *describer)
+{
+	say(describer, "This %s cannot be explained: its other end is not among the events, or some are missing.",
+	    describer->explanation->broken_span->name);
+	end_row(describer, 0, "", TONE_TROUBLE, NULL);
+}
+
+static void tell_cycle(struct describer *describer)
+{
+	const struct cycle_start *cycle = &describer->explanation->cycle;
+
+	if (cycle->is_of_timer)
+		say(describer, "That is from when its timer was due up to this message.");
+	else
+		say(describer, "That is from the end of a sleep of %s up to this message.",
+		    length(describer, cycle->slept).text);
+	end_row(describer, 0, "", TONE_QUIET, NULL);
+}
+
 static void tell_no_range(struct describer *describer)
 {
 	if (describer->explanation->task <= 0)
@@ -248,6 +267,8 @@ static void tell_path(struct describer *describer)
 	path_describe_verdict(&sheet);
 	if (explanation->about == ABOUT_SPAN)
 		tell_span(describer);
+	if (explanation->about == ABOUT_CYCLE)
+		tell_cycle(describer);
 	if (explanation->about == ABOUT_WAIT && why->status == STATUS_RUNNING) {
 		say(describer, "It was running at that time. This was its last %s before.",
 		    why->skips_preemptions ? "wakeup" : "wait");
@@ -287,6 +308,8 @@ void explanation_describe(const struct explanation *explanation, struct event_li
 
 	if (recording_has_several(explanation->source->recording))
 		property_list_toned(property_list_add(properties, 0, "", "%s", explanation->source->name), TONE_QUIET);
+	if (explanation->broken_span)
+		tell_broken_span(&describer);
 	if (explanation->sample.source)
 		tell_sample(&describer);
 	if (explanation->has_range) {

@@ -26,11 +26,6 @@ static void taker_free(struct taker *taker)
 	vec_free(taker->names);
 }
 
-static bool is_selected(const struct event_range *range, const struct position *position)
-{
-	return position->stream != NOT_IN_RECORDING && event_range_has(range, position);
-}
-
 /* Returns the span's task, or NULL if the span is not to be counted. */
 static inline struct task_tally *task_of(const struct taker *taker, const struct span *span, unsigned gap_kinds)
 {
@@ -38,7 +33,8 @@ static inline struct task_tally *task_of(const struct taker *taker, const struct
 	const struct event_range *range = &gathering->range;
 
 	if (span->source != gathering->run->source->number ||
-	    (range->selection && !is_selected(range, &span->end) && !is_selected(range, &span->begin)) ||
+	    (range->selection && !event_range_has_edge(range, &span->end) &&
+	     !event_range_has_edge(range, &span->begin)) ||
 	    (gap_kinds && span_crosses_gap(run_coverage(gathering->run), span, gap_kinds)))
 		return NULL;
 	struct task_tally *task = gathering_task(gathering, span->task, span_naming(taker->kind, span)->time);
@@ -261,7 +257,8 @@ static void take_case(void *context, const struct delay_case *found)
 			     .task = found->task,
 			     .source = found->source };
 
-	if (found->source != run->source->number || found->kind == CASE_LOSS || found->kind == CASE_INTERRUPT)
+	if (found->source != run->source->number || found->kind == CASE_LOSS || found->kind == CASE_INTERRUPT ||
+	    found->kind == CASE_OVERRUN)
 		return;
 	struct task_tally task = *gathering_task(taker->gathering, found->task, found->end);
 

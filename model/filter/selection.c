@@ -57,6 +57,19 @@ bool selection_hides(const struct selection *selection, const struct stream *str
 	return !(selection && selection->rule.includes_side_band) && stream_is_hidden(stream);
 }
 
+bool selection_would_have(struct trace *trace, const struct selection *selection, const struct position *position)
+{
+	SCOPED(held_row) held = trace_row(trace, position);
+	struct formatter *formatter = formatter_borrow(trace, PRINT_ONE_LINE);
+
+	for (; selection && !held.row.gap_row; selection = selection->parent)
+		if (selection->rule.filter &&
+		    filter_matches(selection->rule.filter, formatter, &held.row) == selection->rule.is_inverted)
+			break;
+	formatter_return(formatter);
+	return !selection;
+}
+
 const struct row_bitmap *selection_known_bitmap(struct selection *selection, const struct block *block)
 {
 	if (!selection)

@@ -49,6 +49,9 @@ void type_selection_free(struct type_selection *rows);
 /* Is the stream hidden, so that none of it is selected? */
 bool selection_hides(const struct selection *selection, const struct stream *stream);
 
+/* Would a row of a hidden stream be selected if it were shown? This decodes it. */
+bool selection_would_have(struct trace *trace, const struct selection *selection, const struct position *position);
+
 /* Returns NULL if the block has not been filtered yet. */
 const struct row_bitmap *selection_known_bitmap(struct selection *selection, const struct block *block);
 

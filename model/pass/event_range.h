@@ -41,3 +41,16 @@ static inline bool event_range_has(const struct event_range *range, const struct
 
 	return selected && row_bitmap_has(selected, position->row);
 }
+
+/*
+ * Does the same for an event that begins or ends a span, which may be NOT_IN_RECORDING. perf's switch records make
+ * spans even while they are hidden, so the filters judge them as if they were shown.
+ */
+static inline bool event_range_has_edge(const struct event_range *range, const struct position *position)
+{
+	if (position->stream == NOT_IN_RECORDING)
+		return false;
+	if (!selection_hides(range->selection, recording_stream(range->trace->recording, position->stream)))
+		return event_range_has(range, position);
+	return event_range_encloses(range, position) && selection_would_have(range->trace, range->selection, position);
+}

@@ -214,7 +214,8 @@ struct delay_start start_of_delay(struct schedule *schedule, int32_t task, int64
 	if (is_sleep_known && find_timer_times(schedule, &waking, left, &timer))
 		return (struct delay_start){ .due = MAX(left, timer.due),
 					     .late = MAX(left, timer.slack_end),
-					     .is_of_timer = true };
+					     .is_of_timer = true,
+					     .timer_due = timer.due };
 	int64_t start = is_sleep_known ? MAX(left, waking.position.time) : waking.position.time;
 
 	return (struct delay_start){ .due = start, .late = start };

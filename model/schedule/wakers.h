@@ -34,6 +34,7 @@ bool find_queueing(struct schedule *schedule, const struct clue *waker, int64_t 
 struct delay_start {
 	int64_t due, late;
 	bool is_of_timer;
+	int64_t timer_due; /* then this is set too; it is before @due if the task was slow to fall asleep */
 };
 
 /* Both times are that of the waking, if no timer of the task's own is known to have woken it. */

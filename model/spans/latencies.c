@@ -129,8 +129,7 @@ static inline bool selects_event(const struct gatherer *gatherer, const struct p
 {
 	const struct event_range *event_range = &gatherer->query->event_range;
 
-	return event_range_is_whole(event_range) ||
-	       (position->stream != NOT_IN_RECORDING && event_range_has(event_range, position));
+	return event_range_is_whole(event_range) || event_range_has_edge(event_range, position);
 }
 
 static bool selects_task(const struct gatherer *gatherer, const struct span *span)

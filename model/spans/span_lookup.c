@@ -1,5 +1,6 @@
 #include "model/spans/span_lookup.h"
 
+#include "model/order/merge.h"
 #include "model/spans/by_key.h"
 #include "model/spans/by_state.h"
 
@@ -105,15 +106,71 @@ const struct span_kind *span_lookup_find(struct span_lookup *lookup, const struc
 	return is_found ? kind : NULL;
 }
 
-const struct span_kind *span_lookup_find_from(struct span_lookup *lookup, const struct position *begin,
-					      struct span *span)
+static struct span_role role_among_edges(struct span_lookup *lookup, struct formatter *formatter, const struct row *row)
 {
-	struct position end;
+	struct span_edge edges[MOST_EDGES];
 
-	/* The look back from its end applies all the rules that make a span sound. */
-	for (const struct span_kind *kind = span_kinds; kind->name; kind++)
-		if (kind->edges && find_end_by_looking_ahead(reader_of(lookup, kind), begin, &end))
-			return find_by_key(lookup, &end, kind, span) && !position_before(begin, &span->begin) ? kind
-													      : NULL;
-	return NULL;
+	for (const struct span_kind *kind = span_kinds; kind->name; kind++) {
+		if (!kind->edges || !reader_of(lookup, kind)->members[row->type->number])
+			continue;
+		if (edge_reader_read(reader_of(lookup, kind), formatter, row, edges) && edges[0].role != EDGE_IS_WHOLE)
+			return (struct span_role){ .is = edges[0].role == EDGE_ENDS ? SPAN_ROLE_ENDS : SPAN_ROLE_BEGINS,
+						   .kind = kind };
+		if (kind == span_kind_named("marker"))
+			return (struct span_role){ .is = SPAN_ROLE_MESSAGE, .kind = kind };
+	}
+	return (struct span_role){ .is = SPAN_ROLE_NONE };
+}
+
+struct span_role span_lookup_role(struct span_lookup *lookup, const struct position *position)
+{
+	struct event_map *event_map = lookup->history->event_map;
+	const struct span_kind *syscalls = span_kind_named("syscall");
+	SCOPED(held_row) held = trace_row(event_map->trace, position);
+	struct state_event event;
+
+	if (held.row.gap_row)
+		return (struct span_role){ .is = SPAN_ROLE_NONE };
+	struct formatter *formatter = formatter_borrow(event_map->trace, PRINT_ONE_LINE);
+	struct span_role role = role_among_edges(lookup, formatter, &held.row);
+
+	if (span_kind_closed_by(held.row.type) == syscalls)
+		role = (struct span_role){ .is = SPAN_ROLE_ENDS, .kind = syscalls };
+	else if (event_map_read(event_map, formatter, &held.row, &event) && event.kind == STATE_ENTER &&
+		 event.exec_context == EXEC_SYSCALL)
+		role = (struct span_role){ .is = SPAN_ROLE_BEGINS, .kind = syscalls };
+	formatter_return(formatter);
+	return role;
+}
+
+/* Finds the next event of the same task that could close a span of the @kind. */
+static bool find_next_end_of_task(struct trace *trace, const struct span_kind *kind, const struct position *begin,
+				  const struct progress *progress, struct position *end)
+{
+	const struct catalog *catalog = &trace->recording->catalog;
+	bool *members = NEW_ARRAY(bool, catalog->types.count);
+
+	vec_each(type, catalog->types)
+		members[(*type)->number] = span_kind_closed_by(*type) == kind;
+	SCOPED(type_selection) ends = type_selection_new(trace, members);
+	SCOPED(held_row) held = trace_row(trace, begin);
+	SCOPED(merge) merge = merge_start(trace, ends.selection, position_after(*begin), FORWARD, NO_DEADLINE);
+	struct row row;
+
+	free(members);
+	while (progress_report(progress, 0) && merge_next(&merge, &row) == MERGE_ROW) {
+		if (!row.gap_row && row.task == held.row.task && row.stream->source == held.row.stream->source) {
+			*end = row.position;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool span_lookup_find_end(struct span_lookup *lookup, const struct span_kind *kind, const struct position *begin,
+			  const struct progress *progress, struct position *end)
+{
+	if (kind->edges)
+		return find_end_by_looking_ahead(reader_of(lookup, kind), begin, end);
+	return find_next_end_of_task(lookup->history->event_map->trace, kind, begin, progress, end);
 }

@@ -25,6 +25,14 @@ const struct span_kind *span_kind_closed_by(const struct event_type *type);
  */
 const struct span_kind *span_lookup_find(struct span_lookup *lookup, const struct position *end, struct span *span);
 
-/* Does the same for the span that an event begins, if its kind is one that is paired on a key. */
-const struct span_kind *span_lookup_find_from(struct span_lookup *lookup, const struct position *begin,
-					      struct span *span);
+/* What an event is to the spans of the kinds that are paired on a key, and to those of system calls. */
+struct span_role {
+	enum { SPAN_ROLE_NONE, SPAN_ROLE_BEGINS, SPAN_ROLE_ENDS, SPAN_ROLE_MESSAGE /* a marker that is no edge */ } is;
+	const struct span_kind *kind;
+};
+
+struct span_role span_lookup_role(struct span_lookup *lookup, const struct position *position);
+
+/* Finds the event that may end what @begin begins. Only span_lookup_find() tells whether the span is sound. */
+bool span_lookup_find_end(struct span_lookup *lookup, const struct span_kind *kind, const struct position *begin,
+			  const struct progress *progress, struct position *end);

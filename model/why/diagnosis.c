@@ -3,6 +3,7 @@
 #include "loader/kernel/scheduler.h"
 #include "model/coverage/losses.h"
 #include "model/schedule/wakers.h"
+#include "model/why/cycles.h"
 #include "model/why/noise.h"
 
 struct examination {
@@ -11,6 +12,7 @@ struct examination {
 	struct schedule *schedule;
 	uint16_t source;
 	struct idmap finding_numbers;
+	struct periods periods;
 };
 
 static uint64_t hash_of_name(const struct examination *examination, int32_t task, int64_t time)
@@ -58,18 +60,13 @@ static void add_case(struct examination *examination, struct delay_case found)
 		finding->worst = found;
 }
 
-static bool is_selected(const struct examination *examination, const struct position *position)
-{
-	return position->stream != NOT_IN_RECORDING && event_range_has(&examination->query->events, position);
-}
-
 static bool is_wanted(const struct examination *examination, const struct delay_case *found,
 		      const struct position *first, const struct position *last)
 {
 	const struct diagnosis_query *query = examination->query;
 
-	if (!event_range_is_whole(&query->events) && !is_selected(examination, first) &&
-	    !is_selected(examination, last))
+	if (!event_range_is_whole(&query->events) && !event_range_has_edge(&query->events, first) &&
+	    !event_range_has_edge(&query->events, last))
 		return false;
 	return !task_choice_narrows(&query->tasks) ||
 	       task_choice_has(&query->tasks, found->task,
@@ -167,10 +164,82 @@ static bool is_real_time_program(const struct examination *examination, const st
 	       !thread_is_kernel_service(schedule_task_name(examination->schedule, stretch->task, stretch->end).text);
 }
 
+/* Is the piece in a sleep that began after @time, and that is no case by itself? */
+static bool is_in_ordinary_sleep(struct examination *examination, int32_t task, const struct path_piece *piece,
+				 int64_t time)
+{
+	struct stretch sleep = schedule_stretch(examination->schedule, task, piece->begin);
+	struct clue lock;
+
+	return sleep.status == STATUS_SLEEPING && sleep.since.time > time && piece->cause != CAUSE_UNKNOWN &&
+	       piece->cause != CAUSE_PRIORITY_INVERSION && !find_awaited_lock(examination->schedule, &sleep, &lock) &&
+	       !start_of_delay(examination->schedule, task, sleep.end).is_of_timer;
+}
+
+/*
+ * A task's own work and its ordinary sleeps are no delays, until they cost it a period. An overrun that is mostly
+ * anything else has been found as a wait or a sleep.
+ */
+static void examine_overrun(struct examination *examination, const struct overrun *overrun, struct delay_case found)
+{
+	struct stretch last = schedule_stretch(examination->schedule, found.task, overrun->end);
+	struct stretch first = schedule_stretch(examination->schedule, found.task, overrun->begin);
+	const struct path_share *work = NULL;
+	int64_t running = 0;
+
+	found.kind = CASE_OVERRUN;
+	found.is_real_time = true;
+	found.begin = overrun->begin;
+	found.end = overrun->end;
+	found.period = overrun->period;
+	if (!is_wanted(examination, &found, first.ending == STRETCH_ENDS ? &first.until : &last.since, &last.since))
+		return;
+	SCOPED(path) path =
+		path_find(examination->schedule,
+			  (struct path_query){ .task = found.task, .begin = found.begin, .end = found.end });
+	struct delay delay = path_delay(&path);
+
+	vec_each(leaf, path.leaves) {
+		const struct path_piece *piece = &leaf->longest;
+
+		if (piece->via != NO_SLEEPER)
+			continue;
+		/* Other cycles may have begun there. */
+		if (piece->cause == CAUSE_UNKNOWN ||
+		    ((piece->cause == CAUSE_TIMER || piece->cause == CAUSE_SLEEP) && leaf->time > found.period / 2))
+			return;
+		if (piece->cause == CAUSE_RUNNING) {
+			work = work ?: leaf;
+			running += leaf->time;
+		}
+	}
+	if (work && running > delay.time) {
+		found.cause = CAUSE_RUNNING;
+		found.evidence = work->longest.evidence;
+		found.culprit = found.task;
+	} else if (delay.leaf && is_in_ordinary_sleep(examination, found.task, &delay.leaf->longest, found.begin)) {
+		blame(&path, &delay, &found);
+		if (!found.culprit && delay.leaf->longest.task != found.task)
+			found.culprit = delay.leaf->longest.task;
+	} else {
+		return;
+	}
+	add_case(examination, found);
+}
+
 static void examine_wait(struct examination *examination, const struct stretch *wait, struct delay_case found)
 {
-	if (wait->is_woken)
-		found.begin = start_of_delay(examination->schedule, wait->task, found.begin).late;
+	if (wait->is_woken) {
+		struct delay_start start = start_of_delay(examination->schedule, wait->task, found.begin);
+		struct overrun overrun;
+
+		if (start.is_of_timer && priority_is_real_time(wait->priority) &&
+		    periods_take(&examination->periods, examination->schedule, wait->task, start.timer_due, found.begin,
+				 &overrun) &&
+		    is_real_time_program(examination, wait))
+			examine_overrun(examination, &overrun, found);
+		found.begin = start.late;
+	}
 	if (case_duration(&found) < (priority_is_real_time(wait->priority) ? LONG_REAL_TIME_WAIT : LONG_WAIT))
 		return;
 	found.is_real_time = is_real_time_program(examination, wait);
@@ -331,6 +400,7 @@ bool diagnosis_make(struct diagnosis *diagnosis, const struct state_history *his
 		vec_push(diagnosis->schedules, examination.schedule);
 		is_done = is_done && examine_delays(&examination, progress);
 		examine_losses(&examination);
+		periods_free(&examination.periods);
 	}
 	idmap_free(&examination.finding_numbers);
 	if (diagnosis->findings.count)

@@ -14,6 +14,7 @@ enum case_kind {
 	CASE_INTERRUPT, /* @task is the one that it interrupted, or 0 */
 	CASE_IDLE_CPU,	/* @task waited for @cpu, while @idle_cpu was idle for @idle_time */
 	CASE_SAMPLE,	/* of the timerlat or osnoise tracer, where there are no switches to tell of its thread */
+	CASE_OVERRUN,	/* a cycle of a periodic real-time task, which took longer than its @period */
 	CASE_LOSS,
 };
 
@@ -21,7 +22,7 @@ struct delay_case {
 	enum case_kind kind;
 	enum cause cause;
 	uint16_t source, cpu, idle_cpu;
-	int64_t begin, end, idle_time;
+	int64_t begin, end, idle_time, period;
 	struct position evidence; /* it may be NOT_IN_RECORDING */
 	int32_t task, culprit;	  /* either may be 0 */
 	int16_t priority;

@@ -149,6 +149,54 @@ static struct event_subject subject_of_event(struct event_map *event_map, const 
 	return subject;
 }
 
+/* A program tells of a missed deadline afterwards, so the cause lies anywhere in the cycle, and not in its last wait.
+ */
+static bool explain_cycle(const struct inquiry *inquiry, const struct event_subject *subject,
+			  struct explanation *explanation)
+{
+	int64_t time = subject->position.time;
+
+	*explanation = explanation_of_range(inquiry, subject->source, subject->task, time, time);
+	if (!explanation->has_range ||
+	    !find_cycle_start(explanation->schedule, subject->task, time, &explanation->cycle)) {
+		explanation_free(explanation);
+		return false;
+	}
+	explanation->about = ABOUT_CYCLE;
+	explanation->begin = explanation->cycle.time;
+	return true;
+}
+
+static struct explanation explain_own_event(const struct inquiry *inquiry, const struct event_subject *subject)
+{
+	struct event_map *event_map = inquiry->history->event_map;
+	const struct position *position = &subject->position;
+	SCOPED(span_lookup) lookup = { .history = inquiry->history, .is_patient = true };
+	struct span span;
+	const struct span_kind *kind = span_lookup_find(&lookup, position, &span);
+	struct span_role role = span_lookup_role(&lookup, position);
+	struct explanation explanation;
+	struct position end;
+	bool awaits_end = false;
+
+	/* The look back from its end applies all the rules that make a span sound. */
+	if (!kind && role.is == SPAN_ROLE_BEGINS &&
+	    span_lookup_find_end(&lookup, role.kind, position, inquiry->progress, &end)) {
+		awaits_end = !state_history_has_settled(inquiry->history, end.time);
+		if (!awaits_end && span_lookup_find(&lookup, &end, &span) == role.kind &&
+		    !position_before(position, &span.begin))
+			kind = role.kind;
+	}
+	if (kind)
+		return explanation_of_span(inquiry, kind, &span, labels_text(&event_map->labels, span.label));
+	if (role.is == SPAN_ROLE_MESSAGE && explain_cycle(inquiry, subject, &explanation))
+		return explanation;
+	explanation = explanation_of_wait(inquiry, why_at(inquiry, subject->source, subject->task, position));
+	explanation.broken_span = role.is == SPAN_ROLE_MESSAGE ? NULL : role.kind;
+	explanation.awaits_span_end = awaits_end;
+	return explanation;
+}
+
 struct explanation explanation_of_event(const struct inquiry *inquiry, const struct position *position)
 {
 	struct event_map *event_map = inquiry->history->event_map;
@@ -157,18 +205,13 @@ struct explanation explanation_of_event(const struct inquiry *inquiry, const str
 	if (noise_sample_at(event_map->trace, position, &sample))
 		return explanation_of_sample(inquiry, sample);
 	struct event_subject subject = subject_of_event(event_map, position);
-	SCOPED(span_lookup) lookup = { .history = inquiry->history, .is_patient = true };
-	struct span span;
-	const struct span_kind *kind = subject.is_scheduled ? NULL : span_lookup_find(&lookup, position, &span);
 
-	if (!kind && !subject.is_scheduled)
-		kind = span_lookup_find_from(&lookup, position, &span);
-	if (kind)
-		return explanation_of_span(inquiry, kind, &span, labels_text(&event_map->labels, span.label));
+	if (!subject.is_scheduled)
+		return explain_own_event(inquiry, &subject);
 	struct why wait = why_at(inquiry, subject.source, subject.task, &subject.position);
 
 	/* After its sched_waking a task is still asleep, but the question is about the wakeup and not the sleep. */
-	if (subject.is_scheduled && wait.waker.at.is_known && position_equal(&wait.waker.at.position, position))
+	if (wait.waker.at.is_known && position_equal(&wait.waker.at.position, position))
 		wait.status = STATUS_RUNNABLE;
 	return explanation_of_wait(inquiry, wait);
 }
@@ -213,6 +256,6 @@ void explanation_find_path(struct explanation *explanation, struct piece_visitor
 
 bool explanation_is_settled(const struct explanation *explanation)
 {
-	return (!explanation->wait.history || why_is_settled(&explanation->wait)) &&
+	return !explanation->awaits_span_end && (!explanation->wait.history || why_is_settled(&explanation->wait)) &&
 	       (!explanation->has_range || state_history_has_settled(explanation->inquiry.history, explanation->end));
 }

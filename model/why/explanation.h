@@ -5,6 +5,7 @@
 #pragma once
 
 #include "model/spans/span_kinds.h"
+#include "model/why/cycles.h"
 #include "model/why/noise.h"
 #include "model/why/path.h"
 #include "model/why/why.h"
@@ -13,12 +14,18 @@ struct explanation {
 	struct inquiry inquiry;
 	const struct source *source;
 	int32_t task;
-	enum { ABOUT_WAIT, ABOUT_RANGE, ABOUT_SPAN, ABOUT_SAMPLE } about;
+	enum { ABOUT_WAIT, ABOUT_RANGE, ABOUT_SPAN, ABOUT_SAMPLE, ABOUT_CYCLE } about;
 
 	/* These are set if it is about a span. */
 	const struct span_kind *span_kind;
 	struct span span;
 	const char *span_name;
+
+	/* The event that was asked about is one end of such a span, whose other end is not known; or this is NULL. */
+	const struct span_kind *broken_span;
+	bool awaits_span_end; /* that end lies beyond the history */
+
+	struct cycle_start cycle; /* if it is about a cycle */
 
 	struct noise_sample sample; /* of the timerlat or osnoise tracer; all zeros if the question met none */
 
@@ -44,7 +51,8 @@ struct explanation explanation_of_span(const struct inquiry *inquiry, const stru
 
 /*
  * An event is about the wait of the task that it wakes or switches in, the span that it begins or ends, or the latency
- * that it is a sample of; or else about the last wait of its own task.
+ * that it is a sample of. A program's message is about the cycle that led up to it, and any other event about the last
+ * wait of its own task.
  */
 struct explanation explanation_of_event(const struct inquiry *inquiry, const struct position *position);
 

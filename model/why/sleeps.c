@@ -3,10 +3,13 @@
 
 #include "loader/kernel/scheduler.h"
 #include "model/schedule/wakers.h"
+#include "model/times.h"
 #include "model/why/walk.h"
 
 /* A relay of wakeups can be as long as the recording. Beyond this many, a sleep is left unexplained. */
 enum { MOST_SLEEPERS = 48, MOST_LOCK_HOLDERS = 1024, MINOR_BITS = 20 };
+
+#define LONGEST_WAY_TO_SOFTIRQ (MILLISECOND / 5)
 
 /* A sleep, in so far as it is on the path. */
 struct sleep {
@@ -213,12 +216,50 @@ static void wait_for_interrupt_thread(struct walk *walk, const struct sleep *sle
 	wait_for_task(walk, sleep, waker, within(window, start, INT64_MAX));
 }
 
-/* Over the loopback device, a packet is received in a softirq at the end of the call that sent it. */
-static bool is_loopback(const struct walk *walk, const struct actor *actor)
+static bool is_network_softirq(const struct walk *walk, const struct actor *actor)
 {
-	return walk->subject->coverage->has_context[EXEC_HARDIRQ] && !actor->follows_hardirq && actor->inside.label &&
-	       origin_of_softirq(text_of(walk, actor->handler)) == ORIGIN_NETWORK &&
-	       syscall_may_send(text_of(walk, actor->inside.label));
+	return actor->level == ACTOR_SOFTIRQ && origin_of_softirq(text_of(walk, actor->handler)) == ORIGIN_NETWORK;
+}
+
+/* Did the task that the softirq is on top of get a request from the sleeper, just before that began to wait? */
+static bool was_asked_by(const struct walk *walk, const struct actor *actor, const struct stretch *sleep)
+{
+	struct stretch before = schedule_stretch(walk->schedule, sleep->task, sleep->since.time - 1);
+	struct clue waking;
+
+	return before.status == STATUS_RUNNING &&
+	       schedule_clue(walk->schedule, CLUE_WAKING, (uint64_t)actor->task, before.since.time, sleep->since.time,
+			     &waking) &&
+	       waking.actor.task == sleep->task && is_network_softirq(walk, &waking.actor);
+}
+
+/* A device's packet is received just after its interrupt. */
+static bool follows_other_interrupt(const struct walk *walk, const struct actor *actor)
+{
+	struct interrupt interrupt;
+
+	for (int64_t time = time_difference(actor->interrupt_since, LONGEST_WAY_TO_SOFTIRQ);
+	     schedule_interrupt(walk->schedule, actor->cpu, time, actor->interrupt_since, &interrupt) &&
+	     interrupt.began.time < actor->interrupt_since;
+	     time = interrupt.end)
+		if (interrupt.mostly_in.exec_context != EXEC_SOFTIRQ)
+			return true;
+	return false;
+}
+
+/*
+ * Over the loopback device, a packet is received in a softirq at the end of the call that sent it. If system calls were
+ * not recorded, the softirq's task may be a bystander, unless the sleeper had just sent it a packet in the same way.
+ */
+static bool is_loopback(const struct walk *walk, const struct sleep *sleep, const struct actor *actor)
+{
+	const struct coverage *coverage = walk->subject->coverage;
+
+	if (!coverage->has_context[EXEC_HARDIRQ] || !is_network_softirq(walk, actor))
+		return false;
+	if (!coverage->has_context[EXEC_SYSCALL])
+		return !follows_other_interrupt(walk, actor) && was_asked_by(walk, actor, sleep->stretch);
+	return !actor->follows_hardirq && actor->inside.label && syscall_may_send(text_of(walk, actor->inside.label));
 }
 
 /* Before a task was born, or a work item queued, the sleeper waited for whoever did that. */
@@ -260,7 +301,7 @@ static void follow_waker(struct walk *walk, const struct sleep *sleep, const str
 
 	if (is_empty(window))
 		return;
-	if (actor->level == ACTOR_TASK || (is_softirq_of_task && is_loopback(walk, actor))) {
+	if (actor->level == ACTOR_TASK || (is_softirq_of_task && is_loopback(walk, sleep, actor))) {
 		if (is_completion_in_thread(walk, waker))
 			wait_for_interrupt_thread(walk, sleep, waker, window);
 		else

@@ -301,6 +301,16 @@ class Tasks(SpansTest):
         self.assertEqual(self.lines("spans", "kvm", "--real-time", KVM), ["No kvm spans with a known priority; record sched_switch"])
 
 
+class SideBand(SpansTest):
+    def test_hidden_switches_are_selected_as_if_they_were_shown(self) -> None:
+        path = DATA / "causes/switch-events.data"
+        for command in (("spans", "runqueue"), ("diagnose",)):
+            for selection in (("--until", "230.43"), ("--cpu", "0")):
+                found = self.records(*command, *selection, path)
+                self.assertTrue(found, (command, selection))
+                self.assertEqual(found, self.records(*command, *selection, "--all", path))
+
+
 class Summaries(SpansTest):
     def test_the_hint_names_only_what_is_missing(self) -> None:
         for kind, kept, missing in (("lock", "contention_begin", "contention_end"), ("sleep", "sched_switch", "sched_wakeup"),
