@@ -1,10 +1,12 @@
 #include "tui/commands.h"
 
 #include <ctype.h>
+#include <math.h>
 
 #include "model/times.h"
 #include "tui/browser_parts.h"
 #include "tui/keeping.h"
+#include "tui/views/why_view.h"
 
 #define DIMENSION_WORDS "events tasks cpus buffers"
 #define TIME_WORDS "absolute relative delta"
@@ -333,4 +335,31 @@ void commands_open_prompt(struct browser *browser)
 	};
 
 	prompt_open(&browser->prompt, &ops, browser, "");
+}
+
+/* Returns how far from the cursor the time reaches that is explained, or else the span that the cursor's row closes. */
+static double reach_of_interest(const struct browser *browser, const struct position *cursor)
+{
+	int64_t begin, end;
+
+	if (browser->screen.aside != browser->screen.why || !why_view_range(browser->screen.why, &begin, &end))
+		return (double)durations_length(&browser->list.durations, cursor);
+	return fmax((double)time_difference(cursor->time, begin), (double)time_difference(end, cursor->time));
+}
+
+void commands_begin_cut(struct browser *browser)
+{
+	/* The cut reaches a quarter further, to show what led up to it. */
+	const double margin = 1.25, step = 50 * MILLISECOND;
+	const struct position *cursor = navigation_cursor(&browser->list.navigation);
+	double length = cursor ? 2 * margin * reach_of_interest(browser, cursor) : 0;
+	SCOPED(text) text = { 0 };
+
+	length = step * fmax(ceil(length / step), 1);
+	if (trace_is_in_ticks(browser->document.trace))
+		text_printf(&text, "cut %.0f ", length);
+	else
+		text_printf(&text, "cut %.0fms ", length / MILLISECOND);
+	commands_open_prompt(browser);
+	prompt_insert(&browser->prompt, text_terminated(&text));
 }

@@ -20,3 +20,6 @@ extern const struct browser_command browser_commands[];
 void command_usage(const struct browser_command *command, struct text *out);
 
 void commands_open_prompt(struct browser *browser);
+
+/* Opens the prompt on a :cut that is long enough for what the user is looking at, and lacks only its file. */
+void commands_begin_cut(struct browser *browser);

@@ -3,6 +3,7 @@
 #include "tui/browser_parts.h"
 #include "tui/keeping.h"
 #include "tui/views/timeline_view.h"
+#include "tui/views/why_view.h"
 
 enum { RANK_COUNT = 16 };
 
@@ -12,10 +13,46 @@ static void add_hint(const char *key, const char *label, struct line *line)
 	line_printf(line, ROLE_TEXT, " %s", label);
 }
 
+/* A recording of nothing but samples has its answers in the calls. */
+static bool is_profile(const struct document *document)
+{
+	uint64_t samples = 0;
+
+	if (!document->event_counts)
+		return false;
+	vec_each(entry, document->event_counts->entries[DIMENSION_EVENT])
+		if (recording_type(document->trace->recording, (uint16_t)entry->value)->role == ROLE_SAMPLE)
+			samples += entry->events;
+	return samples && samples == document->event_counts->events;
+}
+
+/* The notes that came with a file are why it was sent. */
+static bool has_carried_notes(const struct marks *marks)
+{
+	vec_each(mark, marks->all)
+		if (mark->note && mark->saved.is_carried)
+			return true;
+	return false;
+}
+
+/* It is when the user has found something, or has events that exist nowhere else. */
+static bool is_time_to_cut(struct browser *browser)
+{
+	const struct screen *screen = &browser->screen;
+	const struct position *cursor = navigation_cursor(&browser->list.navigation);
+	const struct user_mark *mark = cursor ? marks_at(&browser->list.navigation.marks, cursor) : NULL;
+
+	if (!cursor || screen->stack.count)
+		return false;
+	return screen_focus(screen) == screen->why || (mark && mark->note && !mark->saved.is_carried) ||
+	       (reading_has_only_copy(browser) && !navigation_is_following(&browser->list.navigation));
+}
+
 static bool is_useful(struct browser *browser, enum action action)
 {
 	const struct navigation *navigation = &browser->list.navigation;
 	const struct screen *screen = &browser->screen;
+	bool is_at_list = !screen->stack.count && !screen->aside;
 
 	switch (action) {
 	case ACT_COMPLETE:
@@ -51,11 +88,20 @@ static bool is_useful(struct browser *browser, enum action action)
 	case ACT_RESUME:
 		return keeping_can_resume(browser);
 	case ACT_VIEW_DIFF:
-		return !screen->stack.count && !screen->aside &&
-		       (recording_has_several(browser->document.trace->recording) ||
-			marks_find(&navigation->marks, 'd'));
+		return is_at_list && (recording_has_several(browser->document.trace->recording) ||
+				      marks_find(&navigation->marks, 'd'));
 	case ACT_VIEW_FINDINGS:
-		return !screen->stack.count && !screen->aside;
+		return is_at_list && !is_profile(&browser->document);
+	case ACT_WHY:
+		return !is_profile(&browser->document);
+	case ACT_VIEW_CALLS:
+		return is_at_list && is_profile(&browser->document);
+	case ACT_VIEW_MARKS:
+		return is_at_list && has_carried_notes(&navigation->marks);
+	case ACT_CUT:
+		return is_time_to_cut(browser);
+	case ACT_WHY_WOKEN:
+		return why_view_has_stepped(screen->why);
 	default:
 		return key_bindings[action].scope != SCOPE_TIMELINE ||
 		       timeline_view_has_use_for(screen->tabs[TAB_TIMELINE], action);

@@ -138,6 +138,9 @@ static void perform_anywhere(struct browser *browser, enum action action)
 	case ACT_COMMAND:
 		commands_open_prompt(browser);
 		break;
+	case ACT_CUT:
+		commands_begin_cut(browser);
+		break;
 	case ACT_BACK:
 		go_back(browser);
 		break;

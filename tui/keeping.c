@@ -122,7 +122,7 @@ bool keeping_perform(struct browser *browser, enum action action)
 {
 	struct error fault = { 0 };
 
-	if (action == ACT_NOTE)
+	if (action == ACT_NOTE || action == ACT_WHY_NOTE)
 		note_cursor(browser);
 	else if (action == ACT_RESUME)
 		resume(browser);

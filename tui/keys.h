@@ -54,10 +54,10 @@ enum scope_level {
 	T(X, TASKS, tasks_view_new, 6, "7", "Each task's run time, waits and switches") \
 	T(X, LATENCY, latency_view_new, 9, "8", "Latencies: the longest wakeups, system calls, interrupts and more", "latency", 8) \
 	T(X, STATISTICS, stats_view_new, 5, "9", "Statistics: counts and sums by any column or field") \
-	T(X, CALLS, calls_view_new, 7, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph") \
+	T(X, CALLS, calls_view_new, 7, "0", "Calls: function graphs and stacks, merged into a tree or a flame graph", "calls", 1) \
 	T(X, FINDINGS, findings_view_new, 9, "D", "Diagnose: what is wrong in this recording, the worst first", "diagnose", 2) \
 	T(X, DIFF, diff_view_new, 0, "~", "Diff: what changed between two files, or from marks a-b to marks c-d", "diff", 1) \
-	T(X, MARKS, marks_view_new, 0, "\"", "Your marks and notes in this recording")
+	T(X, MARKS, marks_view_new, 0, "\"", "Your marks and notes in this recording", "notes", 1)
 
 #define TAB_ACTION(X, id, make, priority, ...) X(VIEW_##id, GENERAL, __VA_ARGS__)
 
@@ -77,10 +77,10 @@ enum scope_level {
 	X(LEFT, MOVING, "h Left", "Scroll left") \
 	X(RIGHT, MOVING, "l Right", "Scroll right") \
 	X(SEARCH, MOVING, "/", "Search for a regular expression, or a filter with a comparison", "search", 2) \
-	X(NEXT_MATCH, MOVING, "n", "The next match", "next", 5) \
+	X(NEXT_MATCH, MOVING, "n", "The next match", "next", 1) \
 	X(PREVIOUS_MATCH, MOVING, "N", "The previous match") \
 	X(DETAILS, EVENTS, "Enter", "Show the event in full", "details", 3) \
-	X(WHY, EVENTS, "w", "Explain this wakeup, switch, span or task; with a mark, the time from there", "why", 3) \
+	X(WHY, EVENTS, "w", "Explain this wakeup, switch, span or task; with a mark, the time from there", "why", 2) \
 	X(ONLY_TASK, EVENTS, "t", "Only events by this task or about it", "task", 7) \
 	X(ONLY_OWN, EVENTS, "o", "Only this task's own events") \
 	X(HIDE_TASK, EVENTS, "T", "Hide this task's own events") \
@@ -114,13 +114,14 @@ enum scope_level {
 	X(FILTER, NARROWING, "f &", "Show only events that match a filter", "filter", 1) \
 	X(PICK, NARROWING, "p", "Pick events, tasks, CPUs or buffers from a list", "pick", 10) \
 	X(FILTER_PANEL, NARROWING, "F", "List the filters, to turn them off or round", "filters", 11) \
-	X(UNDO, NARROWING, "u", "Undo the last change to the filters", "undo", 5) \
+	X(UNDO, NARROWING, "u", "Undo the last change to the filters", "undo", 1) \
 	X(CLEAR_FILTERS, NARROWING, "U", "Remove all filters") \
 	X(SIDE_BAND, NARROWING, "S", "Show or hide perf's side band: comm, fork, exit, mmap, switch") \
 	TABS(TAB_ACTION, X) \
 	X(MENU, GENERAL, "M ^P", "The menu of all views and commands") \
 	X(COPY, GENERAL, "y", "Copy what the view shows; in the list, the row or all from the mark to here") \
 	X(COPY_ROW, GENERAL, "Y", "Copy the row") \
+	X(CUT, GENERAL, "^E", "Export the time round the cursor: begin a :cut that holds all that is explained", "cut", 1) \
 	X(RESUME, GENERAL, "`", "Return to where you left off in this recording, with its filters", "resume", 0) \
 	X(STATE_PANE, GENERAL, "i", "Show or hide the state beside the list", "state", 6) \
 	X(TIMELINE_PANE, GENERAL, "v", "Show or hide the timeline above the list", "timeline", 7) \
@@ -153,7 +154,7 @@ enum scope_level {
 	X(EVENT_RIGHT, TIMELINE, "J", "The next event") \
 	X(LANE_CAUSE, TIMELINE, "Enter", "Go to the event that began this lane's state at the cursor, or to a plot's spike", "event", 0) \
 	X(LANE_TASK, TIMELINE, "P", "Give the task on this CPU a lane; take a task's lane or a plot away", "pin task", 2) \
-	X(LANE_WAKER, TIMELINE, "W", "Go to the waker of this lane's task, and to its lane", "waker", 2) \
+	X(LANE_WAKER, TIMELINE, "@", "Go to the waker of this lane's task, and to its lane", "waker", 2) \
 	X(LANE_CHOICE, TIMELINE, "B", "Fill the height with the most delayed tasks, the busiest, or none", "tasks", 1) \
 	X(PLOT_ASK, TIMELINE, "V", "Plot a level, a rate, a kind of span or an expression", "plot", 2) \
 	X(PLOT_PEAK, TIMELINE, "^", "Move the cursor to the plot's greatest value in sight", "peak", 0) \
@@ -161,6 +162,7 @@ enum scope_level {
 	X(PLOT_WHOLE, TIMELINE, "Z", "Give the plot the whole screen, or show all lanes again", "whole", 0) \
 	X(PLOT_HEAT, TIMELINE, "#", "Show the plot as a heat map, or as ranges again", "heat", 0) \
 	X(MARK_EVENT, MARKS, "Enter", "Go to the mark's event", "event", 0) \
+	X(MARK_WHY, MARKS, "w", "Go there, and explain it", "why", 0) \
 	X(EDIT_NOTE, MARKS, "A e", "Write or change its note", "note", 0) \
 	X(DELETE_MARK, MARKS, "d Del", "Delete the mark and its note", "delete", 0) \
 	X(MENU_CHOOSE, MENU, "Enter", "Do it; other characters narrow the menu", "choose", 0) \
@@ -185,11 +187,12 @@ enum scope_level {
 	X(SPAN_REAL_TIME, LATENCY, "R", "Only the spans of real-time tasks, or of all again", "RT only", 2) \
 	X(SPAN_GROUP_BY, LATENCY, "B", "Group the spans by a field, an expression or the stack", "by", 4) \
 	X(SPAN_JOIN, LATENCY, "c", "Make spans of two filters, joined on key fields", "custom", 6) \
-	X(WHY_WAKER, WHY, "w", "Step to the task that woke this one", "waker", 2) \
-	X(WHY_WOKEN, WHY, "W Backspace", "Step back along the chain", "step back", 3) \
+	X(WHY_WAKER, WHY, "@ w", "Step to the task that woke this one", "waker", 2) \
+	X(WHY_WOKEN, WHY, "W Backspace", "Step back along the chain", "step back", 0) \
 	X(WHY_CAUSE, WHY, "Enter", "Go to the event that is this row's evidence", "evidence", 0) \
 	X(WHY_LANES, WHY, "P", "Show the path in the timeline, with a lane for each of its tasks", "lanes", 0) \
-	X(WHY_FOLD, WHY, "z", "Fold the branch, or unfold it", "fold", 1) \
+	X(WHY_NOTE, WHY, "A", "Write a note on the event at the list's cursor", "note", 0) \
+	X(WHY_FOLD, WHY, "z", "Fold the branch, or unfold it", "fold", 3) \
 	X(WHY_UNFOLD, WHY, "Z", "Unfold all branches") \
 	X(WHY_GO_BACK, WHY, "^O", "Back to where you were", "return", 0) \
 	X(FINDING_WHY, FINDINGS, "Enter w", "Explain this finding's worst case", "explain", 0) \

@@ -174,14 +174,18 @@ void reading_finish(struct browser *browser)
 	}
 }
 
+bool reading_has_only_copy(const struct browser *browser)
+{
+	return browser->reading.live && growth_of(browser)->kind >= GROWS_FROM_PIPE &&
+	       live_outcome(browser->reading.live).reception != RECEPTION_ENDED;
+}
+
 bool reading_lets_quit(struct browser *browser)
 {
 	struct reading *reading = &browser->reading;
 	struct trace *trace = browser->document.trace;
-	bool is_only_copy = reading->live && growth_of(browser)->kind >= GROWS_FROM_PIPE &&
-			    live_outcome(reading->live).reception != RECEPTION_ENDED;
 
-	if (!is_only_copy || reading->has_asked || !trace->indexer.events_done ||
+	if (!reading_has_only_copy(browser) || reading->has_asked || !trace->indexer.events_done ||
 	    reading->blocks_saved == trace->recording->block_count)
 		return true;
 	reading->has_asked = true;
@@ -201,4 +205,10 @@ void reading_describe(const struct browser *browser, struct line *out)
 	else
 		line_string(out, ROLE_ACCENT,
 			    navigation_is_following(&browser->list.navigation) ? " following:" : " reading:");
+}
+
+void reading_describe_condition(const struct browser *browser, struct line *out)
+{
+	if (browser->reading.stop_on && reading_goes_on(browser) && !browser->reading.has_told_of_fault)
+		line_printf(out, ROLE_TEXT, "%swaiting for %s", out->width ? "  " : "", browser->reading.stop_on);
 }

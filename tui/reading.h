@@ -44,8 +44,14 @@ bool reading_stop(struct browser *browser);
 /* Stops the reading, and waits until all that came is taken in. No saving may be under way. */
 void reading_finish(struct browser *browser);
 
+/* Did the events come from the kernel, or from a pipe that has not ended by itself? */
+bool reading_has_only_copy(const struct browser *browser);
+
 /* Returns false, after asking the user, if quitting would lose events that exist nowhere else. It asks only once. */
 bool reading_lets_quit(struct browser *browser);
 
 /* Writes what the reading is doing, if it goes on. */
 void reading_describe(const struct browser *browser, struct line *out);
+
+/* Adds what --stop-on is waiting for, while it is. */
+void reading_describe_condition(const struct browser *browser, struct line *out);

@@ -88,7 +88,8 @@ static void describe_doubts(struct browser *browser, struct line *out)
 	SCOPED(text) unused = { 0 };
 	const char *clock_warning = overview_clock_warning(browser->document.trace, &unused);
 
-	if (clock_warning)
+	/* Runs that are compared are meant to be apart. */
+	if (clock_warning && screen_focus(&browser->screen) != browser->screen.tabs[TAB_DIFF])
 		line_printf(out, ROLE_TROUBLE, "  %s", clock_warning);
 	if (overview_damage_count(browser->document.trace))
 		line_string(out, ROLE_TROUBLE, "  damaged");
@@ -192,6 +193,7 @@ static void draw_status(struct browser *browser, const struct rect *area)
 
 	if (!middle.width) {
 		describe_filters(browser, &middle);
+		reading_describe_condition(browser, &middle);
 		int most = describe_note(browser, &middle) ? area->width * 2 / 3 : area->width / 3;
 
 		wanted = MIN(middle.width, MAX(LEAST_FOR_FILTERS, most));

@@ -135,7 +135,7 @@ class Timeline(BrowserTest):
         screen = terminal.see(f"◆ high-167 woken by low-166 on CPU {waking['cpu']}")
         for label in ("low-166", f"CPU {waking['cpu']}"):
             self.assert_at(screen, row_of(screen, label).index("◆"), waking)
-        terminal.press("W")
+        terminal.press("@")
         terminal.see(">low-166", "Timeline")
         terminal.press("1")
         self.see_cursor(terminal, waking)
@@ -149,7 +149,7 @@ class Timeline(BrowserTest):
         terminal.enter(":" + shown_time(self.events("-F", f"sched_switch: next_pid == 602 && TIME > {shown_time(waking)}")[0]))
         terminal.press("5")
         terminal.see("cyclictest-602 woken by hardirq local_timer")
-        terminal.press("W")
+        terminal.press("@")
         terminal.see(f">CPU {waking['cpu']}")
         terminal.press("1")
         self.see_cursor(terminal, waking)
@@ -158,7 +158,7 @@ class Timeline(BrowserTest):
         terminal = self.timeline(SAMPLE, width=120)
         for keys, words in ((["-"], "all of the recording is in sight"), (["k"], "the first lane"),
                             (["L"], "all of the recording is in sight"), (["h"], "no event in an earlier column"),
-                            (["K"], "no earlier event"), (["W"], "no task is known to run"), (["Tab"], "no other pane"),
+                            (["K"], "no earlier event"), (["@"], "no task is known to run"), (["Tab"], "no other pane"),
                             (["+", "H"], "the start of the recording"), (["+"] * 40, "as fine as the clock"),
                             (["G", "J"], "no later event"), (["L"], "the end of the recording"),
                             (["Space"] * 2, "the last lane"), (["v", "Tab", "B"], "only the whole timeline")):

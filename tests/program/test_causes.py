@@ -165,6 +165,16 @@ class Why(CausesTest):
         why = self.records("why", "--task", "207", "--at", "16.2", self.export("ftrace", CAUSES / "loopback.dat"))[0]
         self.assertEqual(blame(why["causes"][0]), ("running", 208, None))
 
+    def test_a_reply_over_the_loopback_device_is_followed_without_system_calls(self) -> None:
+        (why,) = self.records("why", "--task", "kvclient", "--at", "247.9", CAUSES / "request-7.2.pftrace")
+        self.assertEqual(blame(why["causes"][0]), ("running", 271, None))
+        self.assertNotIn("network", {cause["cause"] for cause in why["causes"]})
+
+    def test_a_timer_that_interrupts_a_softirq_is_still_the_waker(self) -> None:
+        why = self.why("periods-7.2", "motor", "--at", "32.82")
+        self.assertEqual([(piece["cause"], piece["end"]) for piece in why["path"][:1]], [("timer", 32_831_557_960)])
+        self.assertEqual(why["path"][1]["cause"], "late-timer")
+
     def test_what_a_cut_left_out_is_not_blamed(self) -> None:
         cut = self.export("dat", "-F", "TASK == 167", CAUSES / "inversion.dat")
         self.assertEqual(self.records("why", "--task", "167", "--at", "35.3", cut)[0]["causes"][0]["cause"], "unknown")
@@ -229,6 +239,14 @@ class Diagnose(CausesTest):
         for file in ("inheritance", "busy", "sharing-7.2", "not-preempted", "loopback", "raised-priority-rt"):
             with self.subTest(file=file):
                 self.assertFalse({finding["cause"] for finding in self.findings(file)} & FAULTS)
+
+    def test_a_missed_period_is_found_though_no_wait_was_long(self) -> None:
+        self.assertEqual([(blame(found), found["count"], found["begin"], found["end"]) for found in self.findings("periods-7.2")[:2]],
+                         [(("timer", 170, 172), 1, 31_991_557_960, 32_059_311_880),
+                          (("running", 170, 170), 1, 32_591_557_960, 32_639_319_006)])
+        text = "\n".join(self.lines("diagnose", CAUSES / "periods-7.2.dat"))
+        self.assertIn("A cycle took 67.754 ms, where the period is 20.000 ms.", text)
+        self.assertEqual(text.count("missed period"), 2)
 
     def test_sleep_and_slack_are_no_findings(self) -> None:
         self.assertLess(max((finding["duration"] for finding in self.findings("slack")), default=0), 5_000_000)
@@ -306,6 +324,45 @@ class Browser(BrowserTest):
             terminal.type("w")
             terminal.see("by priority inversion", "The marker cycle lasted 48.554 ms.")
             self.quit(terminal)
+
+    def test_a_message_is_explained_by_the_cycle_before_it(self) -> None:
+        terminal = self.open(CAUSES / "periods-7.2.dat")
+        terminal.enter("/deadline missed")
+        terminal.see("n next")
+        terminal.type("w")
+        terminal.see("it slept until logger-172 woke it", "Causes, from 31.991557960 to 32.058198490")
+        terminal.type("qnw")
+        terminal.see("motor-170 (RT 70) ran for 33.413 ms of 37.468 ms.")
+        self.quit(terminal)
+
+    def test_the_entry_of_a_system_call_explains_the_call(self) -> None:
+        longest = self.records("spans", "syscall", "--task", "167", "--name", "futex", "--top", "1", CAUSES / "inversion.dat")[0]
+        terminal = self.open(CAUSES / "inversion.dat")
+        terminal.enter(f":goto {shown_time({'ts': longest['begin']})}")
+        terminal.type("w")
+        terminal.see(f"The syscall {longest['name']} lasted", f"to {shown_time({'ts': longest['end']})}")
+        self.quit(terminal)
+
+    def test_a_cut_holds_what_is_explained_and_leads_its_reader_there(self) -> None:
+        whole, half = (self.scratch() / name for name in ("whole.pftrace", "half.pftrace"))
+        verdict = "kvclient-269 (nice 0) was held up for 190.109 ms by another task's work:"
+        sender = self.open(CAUSES / "request-7.2.pftrace")
+        sender.enter("/begin GET")
+        sender.type("w")
+        sender.see(verdict, "A note", "^E cut")
+        sender.enter("Alook here")
+        sender.press("C-e")
+        sender.see(":cut 500ms")
+        sender.enter(str(whole))
+        sender.see("and 1 note")
+        sender.enter(f":cut 200ms {half}")
+        sender.until(half.exists, "the second cut")
+        for path, answer in ((whole, verdict), (half, "This marker cannot be explained")):
+            reader = self.open(path)
+            reader.see('" notes')
+            reader.type('"w')
+            reader.see("# look here", answer)
+            self.quit(reader)
 
     def test_a_marked_range_is_explained(self) -> None:
         terminal = self.open(CAUSES / "inversion.dat")

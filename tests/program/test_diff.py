@@ -3,7 +3,7 @@ import csv
 from pathlib import Path
 
 from browsing import BrowserTest
-from made_up_perf import Profile
+from made_up_perf import USER, Profile
 from program import DATA, ProgramTest, Record, run
 
 GOOD, BAD, BEFORE, AFTER = (DATA / "diff" / f"{name}.dat" for name in ("good", "bad", "before", "after"))
@@ -83,6 +83,20 @@ class Diff(ProgramTest):
                           for one in records if one["figure"] == "share"],
                          [("0x1000", 25, 62.5, True), ("0x2000", 37.5, 18.75, False), ("0x3000", 37.5, 18.75, False)])
 
+    def test_growth_that_is_spread_over_callees_is_told_of_their_caller(self) -> None:
+        def profile(name: str, each: int) -> Path:
+            made = Profile()
+            for callee in [0x10 * (number + 1) for number in range(100)] * each:
+                made.sample(callee, [USER, callee, 0x2000, 0x1000])
+            for _ in range(300):
+                made.sample(0x3000, [USER, 0x3000, 0x1000])
+            return self.recording(made.bytes, name)
+
+        before, after = profile("a.data", 1), profile("b.data", 3)
+        self.assertRegex(self.text(before, after), r"1\. 0x2000 has a larger share .*\n +With all that it calls, 25.00% to 50.00%")
+        self.assertIn("1. 0x2000 has a smaller share", self.text(after, before))
+        self.assertNotIn("2. ", self.text(before, after).split("The changes in")[0])
+
     def test_a_recording_equals_itself_and_its_export(self) -> None:
         for file in (DATA / "causes/late-timer.dat", DATA / "lock.dat", AFTER):
             export = self.scratch() / "ctf"
@@ -141,6 +155,13 @@ class Diff(ProgramTest):
 
 
 class Browser(BrowserTest):
+    def test_runs_that_do_not_overlap_are_no_trouble_to_a_comparison(self) -> None:
+        terminal = self.open(BAD, str(GOOD))
+        terminal.see("no overlap")
+        terminal.type("~")
+        self.assertNotIn("no overlap", terminal.see(SHARING))
+        self.quit(terminal)
+
     def test_a_finding_leads_to_its_histograms_and_to_the_worst_case_in_either_run(self) -> None:
         terminal = self.open(BAD, str(GOOD))
         terminal.see("~ diff")

@@ -341,8 +341,9 @@ class Browser(Following):
 
     def test_the_cursor_goes_to_what_it_stopped_on(self):
         feeder, terminal = self.start(wakeup(1, 0.001), "--stop-on", "wakeup>5ms")
+        terminal.see("waiting for wakeup>5ms")
         feeder.send(wakeup(2, 0.007) + wakeup(3, 0.001))
-        terminal.see("stopped on wakeup>5ms")
+        terminal.see("stopped on wakeup>5ms", "^E cut")
         terminal.see_selected("2.007000", "late-7")
         terminal.type("w")
         terminal.see("7.000 ms")

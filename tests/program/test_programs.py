@@ -231,6 +231,33 @@ class Stacks(ProgramsTest):
             self.assertEqual(len(self.stacks(STORED / "x86_64.data", *self.symfs_with("/usr/bin/tiny-x86_64", content))), count)
 
 
+class MissingFramePointers(BrowserTest):
+    def profile(self, caller: int) -> Path:
+        made = Profile().map("/gone/oven", 0x400000)
+        for _ in range(4):
+            made.sample(0x400010, [USER, 0x400010, caller])
+        return self.recording(made.bytes)
+
+    def test_callers_in_no_program_are_doubted(self) -> None:
+        self.assertIn("100% of the stacks begin in no known program", run("calls", self.profile(0x3ff8 << 48)).stderr)
+        self.assertNotIn("no known program", run("calls", self.profile(0x400020)).stderr)
+
+    def test_the_hints_lead_to_the_calls_and_those_to_the_cure(self) -> None:
+        terminal = self.open(self.profile(0x3ff8 << 48))
+        self.assertNotIn("w why", terminal.see("0 calls"))
+        terminal.type("0")
+        terminal.see("--call-graph dwarf")
+        self.quit(terminal)
+
+    def test_the_kernels_names_are_asked_for(self) -> None:
+        terminal = self.open("perf-callchain.data")
+        terminal.type("0r")
+        terminal.see("bottom-up", "[kernel]+0x")
+        terminal.enter(r"/kernel..0x")
+        terminal.see("--kallsyms FILE")
+        self.quit(terminal)
+
+
 class OtherFormats(ProgramsTest):
     def test_the_user_stacks_of_a_trace_dat(self) -> None:
         words = (STORED / "maps.dat", "-F", "user_stack", "--fields", "stack")

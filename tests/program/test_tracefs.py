@@ -92,6 +92,11 @@ class TracefsTest(FollowTest, ExportTest):
         self.assert_same(self.records("report", self.save(terminal, "dat", "all.dat")), self.records("report", SAMPLE))
         self.quit(terminal)
 
+    def test_an_empty_list_tells_how_to_turn_events_on(self) -> None:
+        terminal = self.browse(self.made_up())
+        terminal.see("trace-cmd start -e sched")
+        self.quit(terminal)
+
     def test_exports_while_following_and_after(self) -> None:
         terminal = self.browse(self.filled())
         terminal.see(TOTAL)

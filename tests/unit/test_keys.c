@@ -30,6 +30,12 @@ TEST(the_nearest_scope_wins)
 	assert_int_equal(action_of_key(IN(MOVING), "Enter"), ACT_NONE);
 }
 
+TEST(the_timeline_and_an_explanation_agree_on_the_waker)
+{
+	assert_string_equal(key_of(ACT_LANE_WAKER).text, key_of(ACT_WHY_WAKER).text);
+	assert_int_equal(action_of_key(IN(TIMELINE) | scopes_at_list(), key_of(ACT_WHY_WOKEN).text), ACT_NONE);
+}
+
 struct page {
 	const char *path, *marker;
 	const char *heading, *key, *commands_heading, *command; /* formats */
@@ -122,6 +128,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_key_reaches_its_action),
 		cmocka_unit_test(the_nearest_scope_wins),
+		cmocka_unit_test(the_timeline_and_an_explanation_agree_on_the_waker),
 		cmocka_unit_test(the_man_page_has_the_keys),
 		cmocka_unit_test(the_manual_has_the_keys),
 	};

@@ -70,6 +70,13 @@ enum pace durations_work(struct durations *durations, int64_t deadline, bool *ha
 	return pace;
 }
 
+int64_t durations_length(const struct durations *durations, const struct position *position)
+{
+	const struct duration *duration = find(durations, position);
+
+	return duration && duration->kind ? duration->length : 0;
+}
+
 void durations_format(const struct durations *durations, const struct row *row, int room, struct line *out)
 {
 	const struct duration *duration = find(durations, &row->position);

@@ -27,5 +27,8 @@ void durations_free(struct durations *durations);
 /* Looks up the rows that are new on the screen, and sets @has_news if any has a duration. */
 enum pace durations_work(struct durations *durations, int64_t deadline, bool *has_news);
 
+/* Returns how long the span took that a row on the screen closes, or 0 if there is none. */
+int64_t durations_length(const struct durations *durations, const struct position *position);
+
 /* Writes how long the span took that the row closes, if it does, and with a verb if that fits in @room. */
 void durations_format(const struct durations *durations, const struct row *row, int room, struct line *out);

@@ -32,12 +32,19 @@ static void draw_why_empty(struct view *view, int row)
 		text_printf(&reason,
 			    "No events are left after filter %td: ", emptying - list->filtering->stack->layers.at + 1);
 		layer_describe(emptying, &reason);
+		text_char(&reason, '\n');
+		if (list->document->event_counts &&
+		    filter_describe_unrecorded_field(emptying->filter, list->document->event_counts, &reason))
+			text_string(&reason, ".\n");
 		if (!host_prompt(view)->ops)
-			text_printf(&reason, "\n%s undoes the last change, and %s lists the filters.",
+			text_printf(&reason, "%s undoes the last change, and %s lists the filters.",
 				    key_of(ACT_UNDO).text, key_of(ACT_FILTER_PANEL).text);
 	} else if (list->document->knows_index && !selection_count(trace, NULL).events) {
 		text_string(&reason,
 			    trace_grows(trace) ? "No event has come so far." : "This recording has no events.");
+		if (trace_grows(trace) && trace->recording->sources.at[0]->growth.kind == GROWS_FROM_KERNEL)
+			text_string(&reason,
+				    "\ntrnav turns no events on. Do that beside it, as with trace-cmd start -e sched.");
 		if (text_buffer(trace->recording))
 			text_printf(&reason, "\nIt holds a latency tracer's text, which %s shows.",
 				    key_of(ACT_DETAILS).text);

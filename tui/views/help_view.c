@@ -36,7 +36,7 @@ static const struct recipe {
 	{ .goal = "What each CPU ran at that time", .way = "%sstate 13.962", .actions = { ACT_COMMAND } },
 	{ .goal = "One task's events, wakeups and switches", .way = "%s", .actions = { ACT_ONLY_TASK } },
 	{ .goal = "Where events were lost", .way = "%s", .actions = { ACT_NEXT_LOSS } },
-	{ .goal = "50 ms round the cursor, to send on", .way = "%scut 50ms FILE", .actions = { ACT_COMMAND } },
+	{ .goal = "A note and the time round it, to send on", .way = "%s %s", .actions = { ACT_NOTE, ACT_CUT } },
 };
 
 static void add_heading(struct property_list *properties, const char *title)

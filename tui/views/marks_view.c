@@ -134,17 +134,19 @@ static const char *why_empty(const struct view *view)
 
 static void act_on_mark(struct view *view, enum action action, const struct user_mark *mark)
 {
-	if (action == ACT_MARK_EVENT)
-		host_show_event(view, &mark->position);
-	else if (action == ACT_EDIT_NOTE)
+	if (action == ACT_EDIT_NOTE)
 		host_edit_note(view, mark);
-	else
+	else if (action == ACT_DELETE_MARK)
 		host_delete_mark(view, view->cursor);
+	else
+		host_show_event(view, &mark->position);
+	if (action == ACT_MARK_WHY)
+		host_explain(view, (struct question){ .asks = ASK_EVENT, .position = mark->position });
 }
 
 static void act_on_stray(struct view *view, enum action action, const struct recalled_mark *stray)
 {
-	if (action == ACT_MARK_EVENT) {
+	if (action == ACT_MARK_EVENT || action == ACT_MARK_WHY) {
 		host_step_to_time(view, bookmark_shown_time(&stray->kept.at, stray->source), FORWARD);
 		host_show_list(view);
 		notify(view->document, ROLE_TEXT, "its event was not found; this is the nearest");

@@ -94,6 +94,22 @@ void why_view_ask(struct view *view, struct question question)
 	host_show_aside(view);
 }
 
+bool why_view_has_stepped(const struct view *view)
+{
+	return ((const struct why_view *)view)->chain.count > 1;
+}
+
+bool why_view_range(const struct view *view, int64_t *begin, int64_t *end)
+{
+	const struct why_view *self = (const struct why_view *)view;
+
+	if (self->stage != WHY_READY || !self->explanation.has_range)
+		return false;
+	*begin = self->explanation.begin;
+	*end = self->explanation.end;
+	return true;
+}
+
 /* A position's time was a guess if the question came before the index was whole. */
 static void settle_position(struct trace *trace, struct position *position)
 {
