@@ -201,7 +201,7 @@ static uint64_t count_in_programs(const struct calls *calls, uint32_t top)
 
 	for (uint32_t node = calls->subtrees[top].first_child; node; node = calls->subtrees[node].next_sibling)
 		count += is_in_no_program(calls, node) ? count_in_programs(calls, node)
-						       : calls->subtrees[node].sums.count;
+						       : calls_within(calls, node)->count;
 	return count;
 }
 
@@ -215,7 +215,7 @@ static void describe_stray_callers(const struct calls *calls, struct text *out)
 	vec_each(profile, calls->profiles) {
 		if (profile->kind != PROFILE_SAMPLES)
 			continue;
-		all += subtrees[profile->node].sums.count;
+		all += profile->count;
 		for (uint32_t task = subtrees[profile->node].first_child; task; task = subtrees[task].next_sibling)
 			for (uint32_t root = subtrees[task].first_child; root; root = subtrees[root].next_sibling)
 				stray += is_in_no_program(calls, root) ? count_in_programs(calls, root) : 0;
