@@ -19,7 +19,7 @@ static const struct {
 } needs[NEED_COUNT] = {
 	[NEED_SWITCHES] = { .subject = "who ran", .options = "-e sched -e task" },
 	[NEED_WAKINGS] = { .subject = "who woke whom", .options = "" },
-	[NEED_INTERRUPTS] = { .subject = "interrupts", .options = " -e irq -e irq_vectors" },
+	[NEED_INTERRUPTS] = { .subject = "interrupts", .options = " -e irq -e irq_vectors -e ipi" },
 	[NEED_TIMERS] = { .subject = "timers", .options = " -e timer" },
 	[NEED_SYSCALLS] = { .subject = "system calls", .options = " -e raw_syscalls" },
 	[NEED_WORK] = { .subject = "who queued work", .options = " -e workqueue" },

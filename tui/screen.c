@@ -12,6 +12,7 @@ enum {
 	HEIGHT_FOR_STRIP_OVER_DETAIL = 30,
 	HEIGHT_FOR_SIDE_PANES = 12,
 	HEIGHT_FOR_BAND = 30,
+	PANES_UNDER_WHY = 15,
 	WIDTH_FOR_BAND = 80,
 	LIST_BESIDE_PANES = 125,
 	LOWEST_ASIDE = 6,
@@ -131,6 +132,18 @@ static int height_of_aside(struct screen *screen, int room)
 	return (int)MIN(screen->aside_rows, (size_t)MAX(room - MAX(room / 3, HEADING_AND_ROW), HEADING_AND_ROW));
 }
 
+/* An explanation beside the list seldom fills a tall window, so the panes get the rows that it leaves. */
+static struct rect take_panes_under_why(const struct screen *screen, struct rect *side)
+{
+	size_t needed = MAX(screen->why->ops->row_count(screen->why) + 2, (size_t)side->height / 2);
+	struct rect panes = *side;
+
+	if (screen->hides_panes || needed + PANES_UNDER_WHY > (size_t)side->height)
+		return (struct rect){ 0 };
+	*side = rect_take_rows(&panes, (int)needed);
+	return panes;
+}
+
 static void lay_out_list(struct screen *screen, struct rect area)
 {
 	struct rect whole = canvas_area(), detail = { 0 }, timeline = { 0 };
@@ -145,6 +158,8 @@ static void lay_out_list(struct screen *screen, struct rect area)
 
 	if (screen->aside && whole.width >= WIDTH_FOR_SIDE_DETAIL)
 		detail = take_side(&area, MIN(whole.width * 2 / 5, WIDEST_DETAIL));
+	if (screen->aside == screen->why && detail.height)
+		panes = take_panes_under_why(screen, &detail);
 	if (screen->aside && !detail.height && whole.height < HEIGHT_FOR_STRIP_OVER_DETAIL)
 		strip_rows = 0;
 	screen->list->strip.area = rect_take_rows(&area, MIN(event_list_matches(screen->list) ? 2 : 1, strip_rows));
@@ -170,8 +185,13 @@ static void lay_out_list(struct screen *screen, struct rect area)
 
 bool screen_aside_wants_more(const struct screen *screen)
 {
-	return screen->aside && !screen->aside->area.x && !screen->stack.count &&
-	       screen->aside->ops->row_count(screen->aside) >= screen->aside_rows;
+	if (!screen->aside || screen->stack.count)
+		return false;
+	size_t rows = screen->aside->ops->row_count(screen->aside);
+
+	if (screen->aside->area.x)
+		return screen_shows_panes(screen) && rows >= (size_t)screen->aside->area.height;
+	return rows >= screen->aside_rows;
 }
 
 bool screen_shows_panes(const struct screen *screen)
@@ -323,12 +343,17 @@ void screen_move_focus(struct screen *screen, int direction)
 {
 	size_t count = screen->visible.count;
 
+	/* Tab goes back and forth between an explanation and its events, past the panes, which are placed last. */
+	if (screen->aside && screen_shows_panes(screen))
+		count -= COUNT_OF(side_panes);
 	for (size_t i = 0; !screen->stack.count && i < count; i++) {
 		if (screen->visible.at[i] == screen->focus) {
 			screen->focus = screen->visible.at[(i + count + (size_t)direction) % count];
 			return;
 		}
 	}
+	if (!screen->stack.count)
+		screen->focus = screen->tabs[TAB_EVENTS];
 }
 
 void screen_drop_selection(struct screen *screen)

@@ -25,7 +25,7 @@ void screen_free(struct screen *screen);
 
 void screen_lay_out(struct screen *screen);
 
-/* Has the view under the list got more rows since it was laid out? */
+/* Has the view under the list, or above the panes, got more rows since it was laid out? */
 bool screen_aside_wants_more(const struct screen *screen);
 
 /* Are the header, options and buffers panes beside the list, or above it? */

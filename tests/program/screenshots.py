@@ -71,6 +71,7 @@ class Shot(NamedTuple):
 
 SLEEPS = 'fsched_switch: prev_state == "S"'
 SHOTS = [
+    Shot("verdict", "causes/inversion.dat", [("D", "To see more"), ("\r", "Causes, from")], (170, 44)),
     Shot("panes", "cyclictest.dat", [(":goto 40%\r", " 40%")], (170, 40)),
     Shot("events", "lost-midstream.dat", [("xx", "lost 84 events")]),
     Shot("filter", "cyclictest.dat", [(SLEEPS, " of 8,453 events"), (" && next_p\t", "2 choices")]),

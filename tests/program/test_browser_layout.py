@@ -162,6 +162,19 @@ class Finding(BrowserTest):
         terminal.see_selected("cyclictest-602")
         self.quit(terminal)
 
+    def test_the_panes_get_the_rows_that_an_explanation_leaves(self) -> None:
+        terminal = self.open(DATA / "causes/inversion.dat", width=170, height=44)
+        terminal.type("D")
+        terminal.see("To see more")
+        terminal.press("Enter")
+        terminal.see("by priority inversion", "ran     35.326159773", "─ Header", "─ Buffers")
+        terminal.press("Tab")
+        terminal.see_selected("35.278276", "sched_switch")
+        terminal.press("Tab")
+        terminal.see_selected("was held up")
+        resize(terminal, 170, 36)
+        self.assertNotIn("─ Header", terminal.see("ran     35.326159773"))
+
     def test_a_long_message_is_not_cut(self) -> None:
         path = self.scratch() / ("a" * 90)
         path.write_text("")
