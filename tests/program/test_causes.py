@@ -376,7 +376,9 @@ class Browser(BrowserTest):
     def test_a_lane_and_a_row_of_tasks_are_explained(self) -> None:
         terminal = self.open(CAUSES / "inversion.dat")
         terminal.type("7")
+        terminal.see("SWITCHES", "high-167")
         terminal.enter("/high-167")
+        terminal.see_selected("high-167")
         terminal.type("Pw")
         terminal.see("high-167 (RT 80)", "priority inversion")
         terminal.enter(":goto 35.3")

@@ -109,10 +109,11 @@ class Looks(ConfigTest):
         for options, expected in (({}, {208, 2, 5}), ({"NO_COLOR": "1"}, set())):
             terminal = self.open_with(config, **options)
             terminal.see("? help")
-            self.assertEqual(colours_of(terminal), expected)
+            # A task gets its colour only once its name is final.
+            terminal.until(lambda: colours_of(terminal) == expected, f"just the colours {expected}")
         terminal = self.open_with(config, TERM="screen")
-        terminal.see("? help")
-        self.assertEqual({colour for colour in colours_of(terminal) if colour >= 8 or colour in (2, 5)}, {2, 5})
+        terminal.until(lambda: {colour for colour in colours_of(terminal) if colour >= 8 or colour in (2, 5)} == {2, 5},
+                       "just the colours 2 and 5")
 
     def test_columns_are_hidden_shown_and_sized(self):
         terminal = self.open_with("[columns]\ntime = off\ncpu = off\nfile = 9\nflags = on\ntask = 30\nevent = 25\n")
