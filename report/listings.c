@@ -58,7 +58,7 @@ static int compare_addresses(const void *left, const void *right)
 {
 	const struct printk_format *a = left, *b = right;
 
-	return (a->address > b->address) - (a->address < b->address);
+	return COMPARE(a->address, b->address);
 }
 
 bool list_printk_formats(const struct source *source, struct text *out)
@@ -71,8 +71,7 @@ bool list_printk_formats(const struct source *source, struct text *out)
 		if (printk_strings_read_line(&format.text, &format.address))
 			vec_push(formats, format);
 	}
-	if (formats.count)
-		qsort(formats.at, formats.count, sizeof(*formats.at), compare_addresses);
+	vec_sort(formats, compare_addresses);
 	vec_each(format, formats) {
 		if (format->text.len >= 2 && slice_is(slice_from(format->text, format->text.len - 2), "\\n"))
 			format->text.len -= 2;

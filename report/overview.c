@@ -59,7 +59,7 @@ static int by_first_time(const void *left, const void *right)
 	const struct stream_totals *a = &((const struct file_span *)left)->totals,
 				   *b = &((const struct file_span *)right)->totals;
 
-	return (a->first_time > b->first_time) - (a->first_time < b->first_time);
+	return COMPARE(a->first_time, b->first_time);
 }
 
 static bool warn_of_gap(struct trace *trace, struct text *out)

@@ -210,13 +210,13 @@ static int compare_entries(const void *left, const void *right, void *context)
 	else if (column_is_text(sorted))
 		order = strverscmp(a->text, b->text);
 	else
-		order = (a->value < b->value) - (a->value > b->value);
+		order = COMPARE(b->value, a->value);
 	if (table->sorting.is_reversed)
 		order = -order;
 	for (size_t column = 0; !order && column < table->columns.count; column++)
 		if (table->columns.at[column].type == CELL_KEY)
 			order = compare_keys(table, a, b, column);
-	return order ? order : (a->row > b->row) - (a->row < b->row);
+	return order ? order : COMPARE(a->row, b->row);
 }
 
 static void fill_entry(const struct table *table, size_t row, struct arena *texts, struct sort_entry *entry)

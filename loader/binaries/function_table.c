@@ -11,15 +11,14 @@ static int compare_functions(const void *left, const void *right)
 		return a->address < b->address ? -1 : 1;
 	if (a->rank != b->rank)
 		return a->rank > b->rank ? -1 : 1;
-	return (a->index > b->index) - (a->index < b->index);
+	return COMPARE(a->index, b->index);
 }
 
 void function_table_sort(struct function_table *table)
 {
 	size_t kept = 0;
 
-	if (table->all.count)
-		qsort(table->all.at, table->all.count, sizeof(struct code_symbol), compare_functions);
+	vec_sort(table->all, compare_functions);
 	vec_each(function, table->all) {
 		struct code_symbol *before = kept ? &table->all.at[kept - 1] : NULL;
 		uint64_t distance = before ? function->address - before->address : 0;

@@ -22,7 +22,7 @@ static int compare_addresses(const void *left, const void *right)
 {
 	const struct code_symbol *a = left, *b = right;
 
-	return (a->address > b->address) - (a->address < b->address);
+	return COMPARE(a->address, b->address);
 }
 
 static inline bool is_listed_later(const struct code_symbol *a, const struct code_symbol *b)
@@ -108,8 +108,7 @@ enum namelessness jit_map_read(struct binary *binary)
 		function.name = arena_string(&table->arena, slice_trim(line));
 		vec_push(listed, function);
 	}
-	if (listed.count)
-		qsort(listed.at, listed.count, sizeof(*listed.at), compare_addresses);
+	vec_sort(listed, compare_addresses);
 	add_pieces(table, listed.at, listed.count);
 	vec_free(listed);
 	return table->all.count || (is_read && !bytes.len) ? NAMELESS_UNLISTED : NAMELESS_DAMAGED;

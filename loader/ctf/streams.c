@@ -349,9 +349,7 @@ bool ctf_add_streams(struct ctf *ctf, struct error *err)
 {
 	struct ctf_grouping *grouping = ctf->grouping;
 
-	if (grouping->first_packets.count)
-		qsort(grouping->first_packets.at, grouping->first_packets.count, sizeof(struct first_packet),
-		      by_stream_and_time);
+	vec_sort(grouping->first_packets, by_stream_and_time);
 	vec_each(first, grouping->first_packets)
 		if (!add_to_stream(grouping, first, err))
 			return false;

@@ -148,7 +148,7 @@ static int compare_readings(const void *left, const void *right)
 
 	if (a->moment != b->moment)
 		return a->moment < b->moment ? -1 : 1;
-	return (a->value > b->value) - (a->value < b->value);
+	return COMPARE(a->value, b->value);
 }
 
 /*
@@ -184,7 +184,7 @@ static int compare_blocks(const void *left, const void *right)
 
 	if (a->earliest != b->earliest)
 		return a->earliest < b->earliest ? -1 : 1;
-	return a->use != b->use ? (int)b->use - (int)a->use : (a->origin > b->origin) - (a->origin < b->origin);
+	return a->use != b->use ? (int)b->use - (int)a->use : COMPARE(a->origin, b->origin);
 }
 
 bool block_splitter_publish(struct block_splitter *splitter, struct error *err)

@@ -103,7 +103,7 @@ static int latest_first(const void *left, const void *right)
 {
 	const struct rowless_chunk *a = left, *b = right;
 
-	return (a->earliest < b->earliest) - (a->earliest > b->earliest);
+	return COMPARE(b->earliest, a->earliest);
 }
 
 /* The reader works on copies, as the scan of a pipe that is followed goes on adding records. */

@@ -197,15 +197,14 @@ static int by_count(const void *left, const void *right)
 {
 	const struct packet_tally *a = left, *b = right;
 
-	return (a->count < b->count) - (a->count > b->count) ?: (a->kind > b->kind) - (a->kind < b->kind);
+	return COMPARE(b->count, a->count) ?: COMPARE(a->kind, b->kind);
 }
 
 static void describe_packets(struct facts *facts)
 {
 	SCOPED(text) label = { 0 };
 
-	if (facts->tallies.count)
-		qsort(facts->tallies.at, facts->tallies.count, sizeof(*facts->tallies.at), by_count);
+	vec_sort(facts->tallies, by_count);
 	property_list_toned(property_list_add(&facts->packets, 0, "", "Packets"), TONE_HEADING);
 	vec_each(tally, facts->tallies) {
 		const char *name = tally->kind ? packet_kind_name(tally->kind) : "sequence state";

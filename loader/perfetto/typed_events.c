@@ -609,7 +609,7 @@ static int compare_number(const void *number, const void *event)
 {
 	uint32_t wanted = *(const uint32_t *)number, found = ((const struct typed_event *)event)->number;
 
-	return (wanted > found) - (wanted < found);
+	return COMPARE(wanted, found);
 }
 
 const struct typed_event *typed_event_find(uint32_t number)

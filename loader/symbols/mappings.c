@@ -72,7 +72,7 @@ static int compare_mappings(const void *left, const void *right)
 		return a->process < b->process ? -1 : 1;
 	if (a->moment != b->moment)
 		return a->moment < b->moment ? -1 : 1;
-	return (a->serial > b->serial) - (a->serial < b->serial);
+	return COMPARE(a->serial, b->serial);
 }
 
 void mappings_add_loss(struct mappings *mappings, int64_t from, int64_t to)
@@ -91,7 +91,7 @@ static int compare_ends(const void *left, const void *right)
 {
 	const struct mappings_loss *a = left, *b = right;
 
-	return (a->to > b->to) - (a->to < b->to);
+	return COMPARE(a->to, b->to);
 }
 
 /* Each loss takes the earliest start of those that end no sooner, so that one binary search finds a doubt's time. */
@@ -162,8 +162,7 @@ void mappings_publish(struct mappings *mappings)
 		add_doubt(mappings, mappings->added.at[i]);
 	for (size_t i = 0; renews_doubts && i < mappings->all.count; i++)
 		add_doubt(mappings, mappings->all.at[i]);
-	if (mappings->added.count)
-		qsort(mappings->added.at, mappings->added.count, sizeof(struct mapping), compare_mappings);
+	vec_sort(mappings->added, compare_mappings);
 
 	pthread_mutex_lock(&mappings->lock);
 	if (renews_doubts)

@@ -19,7 +19,7 @@ static int compare_entries(const void *left, const void *right)
 
 	if (a->address != b->address)
 		return a->address < b->address ? -1 : 1;
-	return (a->start > b->start) - (a->start < b->start);
+	return COMPARE(a->start, b->start);
 }
 
 /* The kernel's own symbols come sorted and only those of modules do not, so sort that tail and merge it in. */

@@ -5,7 +5,7 @@
 /* The order of a template's words depends on the timing of threads, so every comparison ends with the names. */
 static int compare_names(const struct template_word *a, const struct template_word *b)
 {
-	return slice_order(a->key, b->key) ?: (a->repeat > b->repeat) - (a->repeat < b->repeat);
+	return slice_order(a->key, b->key) ?: COMPARE(a->repeat, b->repeat);
 }
 
 static int compare_by_lines(const void *left, const void *right)
@@ -13,7 +13,7 @@ static int compare_by_lines(const void *left, const void *right)
 	const struct template_word *a = *(const struct template_word *const *)left;
 	const struct template_word *b = *(const struct template_word *const *)right;
 
-	return (a->lines < b->lines) - (a->lines > b->lines) ?: compare_names(a, b);
+	return COMPARE(b->lines, a->lines) ?: compare_names(a, b);
 }
 
 static int compare_by_place(const void *left, const void *right)
@@ -21,7 +21,7 @@ static int compare_by_place(const void *left, const void *right)
 	const struct template_word *a = *(const struct template_word *const *)left;
 	const struct template_word *b = *(const struct template_word *const *)right;
 
-	return (a->place > b->place) - (a->place < b->place) ?: compare_names(a, b);
+	return COMPARE(a->place, b->place) ?: compare_names(a, b);
 }
 
 /* Such a word ends the value before it. A word that is in most lines is the template's too, if it names a field. */

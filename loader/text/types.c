@@ -229,7 +229,7 @@ static int compare_shapes(const void *left, const void *right)
 {
 	const struct shape *a = *(struct shape *const *)left, *b = *(struct shape *const *)right;
 
-	return strcmp(a->name, b->name) ?: !a->type - !b->type ?: (a->key > b->key) - (a->key < b->key);
+	return strcmp(a->name, b->name) ?: !a->type - !b->type ?: COMPARE(a->key, b->key);
 }
 
 /* A key that is put twice is ambiguous, and gets no type. */
@@ -337,8 +337,7 @@ bool text_types_declare(struct text_trace *text_trace, struct error *err)
 	text_trace->is_of_lttng = has_lttng_names(text_trace->seen);
 	vec_each(shape, text_trace->seen->shapes)
 		vec_push(sorted, shape);
-	if (sorted.count)
-		qsort(sorted.at, sorted.count, sizeof(struct shape *), compare_shapes);
+	vec_sort(sorted, compare_shapes);
 	for (size_t i = 0; i < sorted.count && !err->is_set; i++)
 		if (changes_all || is_behind(text_trace, sorted.at[i]))
 			declare_shape(text_trace, sorted.at[i],

@@ -95,14 +95,14 @@ static int compare_cpus(const void *left, const void *right)
 {
 	const struct dat_cpu *a = left, *b = right;
 
-	return (a->id > b->id) - (a->id < b->id);
+	return COMPARE(a->id, b->id);
 }
 
 static int compare_offsets(const void *left, const void *right)
 {
 	const struct dat_cpu *a = left, *b = right;
 
-	return (a->offset > b->offset) - (a->offset < b->offset);
+	return COMPARE(a->offset, b->offset);
 }
 
 /* Only zeros, which pad to a page, lie between one CPU's data and the next. */
@@ -124,8 +124,7 @@ static void check_extents(struct dat *dat, struct dat_buffer *declared, uint64_t
 {
 	struct dat_cpu *before = NULL;
 
-	if (declared->cpus.count)
-		qsort(declared->cpus.at, declared->cpus.count, sizeof(struct dat_cpu), compare_offsets);
+	vec_sort(declared->cpus, compare_offsets);
 	vec_each(cpu, declared->cpus) {
 		if (!cpu->size)
 			continue;

@@ -6,7 +6,7 @@ static int compare_samples(const void *left, const void *right)
 {
 	const struct shift_sample *a = left, *b = right;
 
-	return (a->time > b->time) - (a->time < b->time);
+	return COMPARE(a->time, b->time);
 }
 
 void shift_table_prepare(struct shift_table *table)

@@ -73,7 +73,7 @@ static int compare_old_bases(const void *left, const void *right)
 {
 	const struct moved_code *a = left, *b = right;
 
-	return (a->old_base > b->old_base) - (a->old_base < b->old_base);
+	return COMPARE(a->old_base, b->old_base);
 }
 
 const struct relocation *last_boot_relocation(struct dat *dat, struct slice bases)

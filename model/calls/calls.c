@@ -111,8 +111,7 @@ static void list_profiles(struct calls *calls)
 								    .name = name.at,
 								    .count = calls_within(calls, node)->count });
 	}
-	if (calls->profiles.count)
-		qsort(calls->profiles.at, calls->profiles.count, sizeof(struct profile), by_kind_and_size);
+	vec_sort(calls->profiles, by_kind_and_size);
 }
 
 static bool add_all(struct calls *calls, const struct event_range *range, const struct progress *progress)

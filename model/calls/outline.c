@@ -73,8 +73,7 @@ static int by_name_and_order(const void *left, const void *right)
 {
 	const struct branch_member *a = left, *b = right;
 
-	return a->name != b->name ? (a->name > b->name) - (a->name < b->name)
-				  : (a->order > b->order) - (a->order < b->order);
+	return a->name != b->name ? COMPARE(a->name, b->name) : COMPARE(a->order, b->order);
 }
 
 static int heaviest_first(const void *left, const void *right, void *outline)

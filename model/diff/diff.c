@@ -179,8 +179,7 @@ static void list_changes(struct diff *diff)
 				vec_push(diff->changes, (struct diff_change){ .item = item,
 									      .figure = figure,
 									      .rank = rank_of(diff, item, figure) });
-	if (diff->changes.count)
-		qsort(diff->changes.at, diff->changes.count, sizeof(struct diff_change), largest_first);
+	vec_sort(diff->changes, largest_first);
 }
 
 /* The second run is gathered on a thread of its own, as each run has stages that keep only one CPU busy. */

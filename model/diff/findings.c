@@ -149,7 +149,7 @@ static int costliest_first(const void *left, const void *right)
 		return a->is_sure ? -1 : 1;
 	if (fabs(a->cost) != fabs(b->cost))
 		return fabs(a->cost) > fabs(b->cost) ? -1 : 1;
-	return (a->item > b->item) - (a->item < b->item);
+	return COMPARE(a->item, b->item);
 }
 
 static void sort_findings(struct diff_finding *findings, size_t count)

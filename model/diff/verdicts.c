@@ -292,14 +292,14 @@ int direction_of_share(const struct proportion samples[SIDE_COUNT])
 	struct comparison_result result = { .values = { samples[BEFORE].part, samples[AFTER].part } };
 	double gain = test_share(&result, samples, DIFF_LEVEL);
 
-	return result.verdict == VERDICT_SIGNIFICANT ? (gain > 0) - (gain < 0) : 0;
+	return result.verdict == VERDICT_SIGNIFICANT ? COMPARE(gain, 0) : 0;
 }
 
 int direction_of_time(const struct diff *diff, double before, double after)
 {
 	double expected = expected_of(before, after, scaling_of_runs(diff));
 
-	return differs_by(expected, after, LEAST_RATIO) ? (after > expected) - (after < expected) : 0;
+	return differs_by(expected, after, LEAST_RATIO) ? COMPARE(after, expected) : 0;
 }
 
 /* Returns the time that one sample stands for, which for cycles is a guess; or 0 if the profile is not of time. */

@@ -79,8 +79,7 @@ void completion_sort(struct completion *completion)
 {
 	size_t kept = 0;
 
-	if (completion->words.at)
-		qsort(completion->words.at, completion->words.count, sizeof(char *), compare_words);
+	vec_sort(completion->words, compare_words);
 	vec_each(word, completion->words)
 		if (!kept || strcmp(*word, completion->words.at[kept - 1]) != 0)
 			completion->words.at[kept++] = *word;

@@ -427,8 +427,8 @@ static enum match test_real(const struct node *node, struct value left, struct v
 	if (left.kind == VALUE_TEXT)
 		memcpy(digits, left.text.at, MIN(left.text.len, sizeof(digits) - 1));
 	double value = left.kind == VALUE_TEXT ? strtod(digits, NULL) : number_as_real(left.number);
-	bool holds = isnan(value) ? node->operation == OP_UNEQUAL
-				  : operator_holds(node->operation, (value > wanted) - (value < wanted));
+	bool holds =
+		isnan(value) ? node->operation == OP_UNEQUAL : operator_holds(node->operation, COMPARE(value, wanted));
 
 	return match_of(holds != is_opposite);
 }

@@ -458,8 +458,7 @@ static void conclude(struct latencies *latencies, enum grouping any)
 		if (latencies->groups[i].at)
 			qsort(latencies->groups[i].at, latencies->groups[i].count, sizeof(struct latency_group),
 			      by_longest_span);
-	if (latencies->longest.at)
-		qsort(latencies->longest.at, latencies->longest.count, sizeof(struct span), longest_first);
+	vec_sort(latencies->longest, longest_first);
 	latencies->is_in_ticks = latencies->all.durations.count
 					 ? stream_at(latencies, &latencies->all.longest.end)->buffer->is_in_ticks
 					 : trace_is_in_ticks(latencies->trace);

@@ -108,7 +108,7 @@ static int by_value(const void *a, const void *b)
 {
 	const struct event_counts_entry *first = a, *second = b;
 
-	return (first->value > second->value) - (first->value < second->value);
+	return COMPARE(first->value, second->value);
 }
 
 static int busiest_first(const void *a, const void *b)

@@ -112,13 +112,12 @@ static int compare_positions(const void *a, const void *b)
 	const struct position *first = &((const struct user_mark *)a)->position;
 	const struct position *second = &((const struct user_mark *)b)->position;
 
-	return position_before(second, first) - position_before(first, second);
+	return position_order(first, second);
 }
 
 void marks_renew(struct marks *marks)
 {
-	if (marks->all.count)
-		qsort(marks->all.at, marks->all.count, sizeof(*marks->all.at), compare_positions);
+	vec_sort(marks->all, compare_positions);
 	vec_each(mark, marks->all)
 		note_change(marks, mark);
 }

@@ -79,7 +79,7 @@ static int by_time(const void *left, const void *right)
 {
 	const struct ruler_mark *a = left, *b = right;
 
-	return a->time == b->time ? a->letter - b->letter : (a->time > b->time) - (a->time < b->time);
+	return a->time == b->time ? a->letter - b->letter : COMPARE(a->time, b->time);
 }
 
 /* Returns the first mark from @index on that is in sight and has a note, or NULL. */
@@ -99,8 +99,7 @@ void ruler_format_notes(struct ruler *ruler, struct line *out)
 	int width = (int)ruler->zoom->scale.count;
 	SCOPED(line) row = { 0 };
 
-	if (ruler->marks.at)
-		qsort(ruler->marks.at, ruler->marks.count, sizeof(*ruler->marks.at), by_time);
+	vec_sort(ruler->marks, by_time);
 	for (const struct ruler_mark *mark = next_note(ruler, 0), *next; mark; mark = next) {
 		SCOPED(line) note = { 0 };
 
