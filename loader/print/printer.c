@@ -197,9 +197,12 @@ static inline bool take_shortcut(struct printer *printer, const struct print_ste
 		if (!expr_integer(step->value, payload, &value))
 			return false;
 		value = extend(value, how->size, how->letter == 'd');
-		if (how->letter == 'd' && (int64_t)value < 0)
-			return false;
-		text_padded_decimal(printer->out, value, step->min_digits);
+		if (how->letter == 'd' && (int64_t)value < 0) {
+			text_char(printer->out, '-');
+			text_padded_decimal(printer->out, -value, MAX(step->min_digits, 2U) - 1);
+		} else {
+			text_padded_decimal(printer->out, value, step->min_digits);
+		}
 		return true;
 	case SHORTCUT_HEX:
 		if (!expr_integer(step->value, payload, &value))

@@ -432,6 +432,11 @@ def bench_stats(bench: Bench) -> None:
                        1.2 if flags == queries[0] else None)
         show_ratio("  ten times the events", quiet("stats", "large", *flags), "ours on small",
                    quiet("stats", "small", *flags), 12)
+    million = (bench.trnav, "stats", "--by", "TIME % 999983", bench.recording("small"))
+    for job, words, most in (("a million groups", million, 250e6), ("the same with --of", (*million, "--of", "CPU"), 315e6),
+                             ("100,000 stacks", (bench.trnav, "calls", bench.recording("many-stacks")), 150e6)):
+        run = run_once(words)
+        show_limit(f"Peak memory, {job}", run.peak_bytes, most, megabytes, f"{duration(run.seconds):>9} to run")
     symbols = ("--kallsyms", str(bench.unpacked("mixed-8cpu.kallsyms")))
     show_speedup("calls, perf-small", quiet("calls", "perf-small", *symbols), "perf report --stdio",
                  quietly("perf", "report", "--stdio", "-f", "-i", bench.recording("perf-small"), *symbols), 20)

@@ -10,14 +10,15 @@ from typing import Optional
 from harness import Bench, Word
 from session import Session
 
-INPUTS = ("tiny", "small", "wide", "all-events", "function", "graph", "stacks", "many-tasks", "perf-small", "perf-ctf",
-          "lttng-large", "text-small", "text-graph")
-VIEWS = {"timeline": "5", "state": "6", "tasks": "7", "latency": "8", "why": "w", "statistics": "9", "calls": "0"}
+INPUTS = ("tiny", "small", "huge", "wide", "all-events", "function", "graph", "stacks", "many-tasks", "perf-small",
+          "perf-ctf", "lttng-large", "perfetto", "text-small", "text-graph")
+VIEWS = {"timeline": "5", "state": "6", "tasks": "7", "latency": "8", "why": "w", "plot": "8V", "stats": "9", "calls": "0",
+         "diagnose": "D"}
 MOST_EVENTS_WRITTEN = 50_000_000  # a file of more would time the disk
 
 
 def show_row(name: str, cells: list[str]) -> None:
-    print(f"{name:12}" + "".join(f"{cell:>11}" for cell in cells), flush=True)
+    print(f"{name:12}" + "".join(f"{cell:>9}" for cell in cells), flush=True)
 
 
 def milliseconds(seconds: Optional[float]) -> str:
@@ -41,18 +42,20 @@ def commands_for(bench: Bench, name: str, out: Path) -> dict[str, Optional[tuple
     return {"check": ("check",), "report": ("report",), "jsonl": ("report", "--format", "jsonl"),
             "filter": ("report", "-F", 'TEXT =~ "x[yz]q"'), "stats": ("stats", "--by", "task,event"),
             "calls": ("calls",), "wakeup": ("spans", "wakeup"), "syscall": ("spans", "syscall"),
-            "function": ("spans", "function"), "state": ("state", "--at", "+0.001"),
+            "function": ("spans", "function"), "state": ("state", "--at", "+0.001"), "tasks": ("tasks",),
+            "plot": ("plot",), "diagnose": ("diagnose",), "diff": ("diff", bench.recording(name)),
             "why": worst and ("why", "--task", str(worst["pid"]), "--at", f"{worst['end'] // 10**9}.{worst['end'] % 10**9:09}"),
-            **{form: ("export", "--format", form, "-o", out) if is_written else None for form in ("dat", "ctf", "ftrace")}}
+            **{form: ("export", "--format", form, "-o", out) if is_written else None
+               for form in ("dat", "perf", "ctf", "perfetto", "ftrace")}}
 
 
 def bench_commands(bench: Bench) -> None:
     for name in INPUTS:
-        recording, cells = bench.recording(name), [f"{bench.events(name):,}"]
+        recording, cells = bench.recording(name), []
         with tempfile.TemporaryDirectory(dir=bench.inputs) as folder:
             commands = commands_for(bench, name, Path(folder, "made/out"))
             if name == INPUTS[0]:
-                show_row("ms", ["events", *commands])
+                show_row("ms", list(commands))
             for words in commands.values():
                 Path(folder, "made").mkdir()
                 cells.append(milliseconds(words and seconds_for(bench.trnav, *words, recording)))
@@ -73,9 +76,9 @@ def until_idle(session: Session, since: float) -> float:
 
 
 def bench_views(bench: Bench) -> None:
-    show_row("ms", ["all ready", *VIEWS])
+    show_row("ms", ["ready", *VIEWS])
     for name in INPUTS:
         with bench.browse(name) as session:
             cells = [until_idle(session, session.started)]
-            cells += [until_idle(session, session.press(key)) for key in VIEWS.values()]
+            cells += [[until_idle(session, session.press(key)) for key in keys][-1] for keys in VIEWS.values()]
         show_row(name, [milliseconds(cell) for cell in cells])

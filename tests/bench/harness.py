@@ -2,10 +2,12 @@
 import functools
 import multiprocessing
 import os
+import random
 import shlex
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -14,8 +16,12 @@ from typing import Callable, NamedTuple, Optional, Union
 from grow_perf import PerfData
 from session import Session
 
+sys.path.append(str(Path(__file__).parents[1] / "program"))
+from made_up_perf import USER, Profile  # noqa: E402
+
 RUNS, ENOUGH_SECONDS = 7, 5
 EVENT_ROW = r"^.? *\d+\.\d{6,9} +\d+ "
+CODE = 0x10000000
 NEARLY_FULL = 15  # rows
 GROWN = {  # the source in the corpus, and grow-trace's options
     "large": ("bench/mixed-8cpu.dat", "--times 10"),
@@ -102,11 +108,11 @@ class Bench:
         self.build, self.shared, self.inputs = build, shared, inputs
         self.trnav = build / "trnav"
 
-    def unpacked(self, name: str) -> Path:
+    def unpacked(self, name: str, folder: str = "bench") -> Path:
         path = self.inputs / name
         if not path.exists():
             self.inputs.mkdir(parents=True, exist_ok=True)
-            run_once(("zstd", "-qd", self.shared / f"corpus/bench/{name}.zst", "-o", path))
+            run_once(("zstd", "-qd", self.shared / f"corpus/{folder}/{name}.zst", "-o", path))
         return path
 
     def perf_recording(self, form: str) -> Path:
@@ -123,6 +129,19 @@ class Bench:
             os.sync()
         path = small if form == "small" else path
         run_once(("cat", *(path.iterdir() if path.is_dir() else [path])))
+        return path
+
+    def many_stacks(self) -> Path:
+        """A profile of 100,000 distinct stacks of 20 frames, which have next to nothing in common."""
+        path, chance = self.inputs / "many-stacks.data", random.Random(1)
+        if not path.exists():
+            self.inputs.mkdir(parents=True, exist_ok=True)
+            profile = Profile().map("/none/program", CODE)
+            with path.open("wb") as out:
+                for _ in range(100_000):
+                    stack = [CODE + 16 * chance.randrange(2000) for _ in range(20)]
+                    out.write(profile.sample(stack[0], [USER, *stack]).bytes)
+                    profile.bytes = b""
         return path
 
     def record_lttng(self, path: Path) -> None:
@@ -169,6 +188,10 @@ class Bench:
     def recording(self, name: str) -> Path:
         if name == "tiny":
             return Path("tests/data/time-offset.dat").resolve()
+        if name == "perfetto":
+            return self.unpacked("large.pftrace", "perfetto")
+        if name == "many-stacks":
+            return self.many_stacks()
         if name.startswith("text-"):
             return self.text(name.removeprefix("text-"))
         if name in CTF_TRACES:

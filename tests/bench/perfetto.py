@@ -2,14 +2,11 @@
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 from harness import Bench, duration, first_screen, median_of, megabytes, run_once, show, show_limit, show_ratio, show_speedup, timed
+from perfetto_traces import packets_of, take_varint
 from session import Session
-
-sys.path.append(str(Path(__file__).parents[1] / "program"))
-from perfetto_traces import packets_of, take_varint  # noqa: E402
 
 COPIES = 30
 # These lead to the varints that hold a time. Of a compact column only the first does.
@@ -56,11 +53,9 @@ def oracle_load_time(bench: Bench, folder: str, trace: Path) -> float:
 
 
 def bench_perfetto(bench: Bench) -> None:
-    small, large = bench.inputs / "large.pftrace", bench.inputs / "larger.pftrace"
+    small, large = bench.recording("perfetto"), bench.inputs / "larger.pftrace"
     if not large.exists():
         print(f"(making {large})", flush=True)
-        bench.inputs.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["zstd", "-qdf", bench.shared / "corpus/perfetto/large.pftrace.zst", "-o", small], check=True)
         grow(small, large)
 
     def start_time() -> float:
