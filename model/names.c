@@ -32,12 +32,21 @@ struct task {
 	enum naming_kind first_kind;
 };
 
+/* The runs of one block. They go to the heap only as their time comes, so that it stays small. */
+struct block_runs {
+	struct name_run *runs;
+	uint32_t count, taken;
+	uint32_t stream, block;
+	int64_t floor;
+};
+
 struct pending_run {
 	struct position first, last;
 	int32_t task;
 	enum naming_kind kind;
 	struct task_name name;
 	const struct source *cut; /* set if the run is from that cut's record, and not from an event */
+	struct block_runs *rest;  /* if set, the block's next runs are due when this one is applied */
 };
 
 /* The threads that one task has created, with the latest last. */
@@ -114,6 +123,13 @@ struct names *names_new(struct recording *recording, struct cache *cache)
 	return names;
 }
 
+static void block_runs_free(struct block_runs *all)
+{
+	if (all)
+		free(all->runs);
+	free(all);
+}
+
 void names_free(struct names *names)
 {
 	vec_each(task, names->tasks) {
@@ -128,11 +144,18 @@ void names_free(struct names *names)
 	vec_free(names->old_names);
 	free(names->has_anonymous_renames);
 	free(names->has_taken_record);
+	vec_each(run, names->pending)
+		block_runs_free(run->rest);
 	vec_free(names->pending);
 	vec_free(names->blocks_taken);
 	vec_free(names->streams);
 	idmap_free(&names->task_ids);
 	free(names);
+}
+
+static uint64_t task_key(const struct source *source, int32_t task)
+{
+	return (uint64_t)source->number << 32 | (uint32_t)task;
 }
 
 static void add_pending(struct names *names, struct pending_run run)
@@ -141,31 +164,51 @@ static void add_pending(struct names *names, struct pending_run run)
 	runs_rise(names->pending.at, names->pending.count);
 }
 
+/* Adds the block's next run, and any others of the same time, as those may need to be put in order. */
+static void add_next_runs(struct names *names, struct block_runs *all)
+{
+	const struct source *source = recording_stream(names->recording, all->stream)->source;
+	struct position first = { .time = MAX(all->floor, all->runs[all->taken].first_order),
+				  .stream = all->stream,
+				  .block = all->block };
+	bool is_last_of_time = false;
+
+	while (!is_last_of_time) {
+		const struct name_run *run = &all->runs[all->taken++];
+		struct pending_run pending = {
+			.first = first, .last = first, .task = run->task, .kind = run->kind, .name = run->name
+		};
+
+		pending.first.row = run->first + begins_after_its_row(run->kind);
+		pending.last.row = run->last;
+		pending.last.time = MAX(all->floor, run->last_order);
+		is_last_of_time = all->taken == all->count || run[1].first_order > first.time;
+		pending.rest = is_last_of_time && all->taken < all->count ? all : NULL;
+		idmap_prefetch(&names->task_ids, task_key(source, run->task));
+		add_pending(names, pending);
+	}
+	if (all->taken == all->count)
+		block_runs_free(all);
+}
+
 static void take_runs(struct names *names, struct block *block)
 {
 	struct summary *summary = block->summary;
-	int64_t floor = block_floor(block);
 
-	for (uint32_t i = 0; i < summary->name_run_count; i++) {
-		const struct name_run *run = &summary->name_runs[i];
-		uint32_t first = run->first + begins_after_its_row(run->kind);
-
-		add_pending(names, (struct pending_run){ .first = { .time = MAX(floor, run->first_order),
-								    .stream = block->stream->number,
-								    .block = block->number,
-								    .row = first },
-							 .last = { .time = MAX(floor, run->last_order),
-								   .stream = block->stream->number,
-								   .block = block->number,
-								   .row = run->last },
-							 .task = run->task,
-							 .kind = run->kind,
-							 .name = run->name });
-	}
-	if (block->stream->source->options.index_use == INDEX_TO_BE_SAVED)
+	if (!summary->name_run_count)
 		return;
-	free(summary->name_runs);
-	summary->name_runs = NULL;
+	struct block_runs *all = NEW(struct block_runs);
+
+	*all = (struct block_runs){ .runs = summary->name_runs,
+				    .count = summary->name_run_count,
+				    .stream = block->stream->number,
+				    .block = block->number,
+				    .floor = block_floor(block) };
+	if (block->stream->source->options.index_use == INDEX_TO_BE_SAVED)
+		all->runs = memory_copy(all->runs, all->count, sizeof(*all->runs));
+	else
+		summary->name_runs = NULL;
+	add_next_runs(names, all);
 }
 
 /* A cut's filter may have left out the events that renamed its tasks. */
@@ -226,11 +269,6 @@ static void resume_run(struct names *names, const struct open_run *open, const s
 		}
 	}
 	cache_put(names->cache, cached);
-}
-
-static uint64_t task_key(const struct source *source, int32_t task)
-{
-	return (uint64_t)source->number << 32 | (uint32_t)task;
 }
 
 static const struct task *find_task(const struct names *names, const struct source *source, int32_t task)
@@ -406,6 +444,8 @@ static void apply_first_pending(struct names *names)
 	struct pending_run run = names->pending.at[0];
 
 	runs_pop(names->pending.at, &names->pending.count);
+	if (run.rest)
+		add_next_runs(names, run.rest);
 	if (UNLIKELY(run.first.time < names->applied_until) && names->horizon == HORIZON_END)
 		apply_late_run(names, &run);
 	else
