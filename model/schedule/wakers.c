@@ -115,6 +115,7 @@ bool find_timer_times(struct schedule *schedule, const struct clue *waking, int6
 	if ((int64_t)start.values[1] > (int64_t)expiry.values[1])
 		return false;
 	times->fired = expiry.position;
+	times->set_for = (int64_t)start.values[1];
 	times->due = CLAMP(due, start.position.time, expiry.position.time);
 	times->slack_end = CLAMP(slack_end, times->due, expiry.position.time);
 	return true;
@@ -215,7 +216,8 @@ struct delay_start start_of_delay(struct schedule *schedule, int32_t task, int64
 		return (struct delay_start){ .due = MAX(left, timer.due),
 					     .late = MAX(left, timer.slack_end),
 					     .is_of_timer = true,
-					     .timer_due = timer.due };
+					     .timer_due = timer.due,
+					     .set_for = timer.set_for };
 	int64_t start = is_sleep_known ? MAX(left, waking.position.time) : waking.position.time;
 
 	return (struct delay_start){ .due = start, .late = start };

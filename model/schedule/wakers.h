@@ -9,9 +9,10 @@
  */
 bool find_waking(struct schedule *schedule, int32_t task, int64_t left, int64_t woken, struct clue *waking);
 
-/* All three are on the recording's clock. A timer may fire at any time from @due until its slack ends. */
+/* These are on the recording's clock. A timer may fire at any time from @due until its slack ends. */
 struct timer_times {
 	int64_t due, slack_end;
+	int64_t set_for; /* @due on the timer's own clock, where it is exact */
 	struct position fired;
 };
 
@@ -35,6 +36,7 @@ struct delay_start {
 	int64_t due, late;
 	bool is_of_timer;
 	int64_t timer_due; /* then this is set too; it is before @due if the task was slow to fall asleep */
+	int64_t set_for;   /* and this, as in struct timer_times */
 };
 
 /* Both times are that of the waking, if no timer of the task's own is known to have woken it. */

@@ -4,8 +4,8 @@
 
 enum { MOST_SLEEPS_IN_CYCLE = 8, MOST_STRETCHES_IN_CYCLE = 100000 };
 
-/* Times that were brought over from a timer's clock are off by a little: up to one part in so many of the period. */
-enum { PERIOD_TOLERANCE = 64 };
+/* A task with two timers can have the same interval twice in a row, though that is the period of neither. */
+enum { INTERVALS_OF_PERIOD = 3 };
 
 /* A task that another task wakes, or that cannot be interrupted, may have been waiting in the middle of its work. */
 static bool is_between_cycles(struct schedule *schedule, const struct stretch *sleep)
@@ -45,47 +45,68 @@ bool find_cycle_start(struct schedule *schedule, int32_t task, int64_t time, str
 }
 
 struct rhythm {
-	int64_t due;	  /* the latest */
+	struct delay_start latest;
 	int64_t interval; /* between that and the one before, or 0 */
-	int64_t period;	  /* the latest interval that came twice in a row, or 0 */
+	int64_t repeats;  /* how often in a row it came */
+	int64_t period;	  /* or 0 */
 };
 
-static bool is_near(int64_t a, int64_t b, int64_t period)
-{
-	return llabs(a - b) <= period / PERIOD_TOLERANCE;
-}
-
-/* A task that was only late goes on in step with its period. One that had paused begins anew at any time. */
+/*
+ * A task that was only late goes on exactly in step with its period. One that had paused, or that sleeps for a fixed
+ * time after its work, does not.
+ */
 static bool skips_periods(int64_t interval, int64_t period)
 {
-	if (!period || interval / 3 < period / 2)
-		return false;
-	int64_t rest = interval % period;
-
-	return is_near(rest, 0, period) || is_near(rest, period, period);
+	return period && interval > period && interval % period == 0;
 }
 
-bool periods_take(struct periods *periods, struct schedule *schedule, int32_t task, int64_t due, int64_t woken,
-		  struct overrun *overrun)
+/*
+ * A loop may wait for its timer and for other events at once, and then be busy with such an event as the timer fires.
+ * Returns the end of the latest sleep within the period that may have been such a wait, or else the period's start.
+ */
+static int64_t busy_since(struct schedule *schedule, const struct stretch *timed_sleep, const struct overrun *overrun)
+{
+	int64_t since = overrun->begin, time = overrun->begin;
+
+	for (int i = 0; i < MOST_STRETCHES_IN_CYCLE; i++) {
+		struct stretch stretch = schedule_stretch(schedule, timed_sleep->task, time);
+		bool is_in_other_call = stretch.inside.label && timed_sleep->inside.label &&
+					stretch.inside.label != timed_sleep->inside.label;
+
+		if (stretch.end <= time || time_difference(stretch.end, overrun->begin) > overrun->period)
+			break;
+		if (i && stretch.status == STATUS_SLEEPING && !is_in_other_call)
+			since = stretch.end;
+		time = stretch.end;
+	}
+	return since;
+}
+
+bool periods_take(struct periods *periods, struct schedule *schedule, int32_t task, const struct delay_start *start,
+		  int64_t woken, struct overrun *overrun)
 {
 	uint32_t number = idmap_add(&periods->numbers, (uint64_t)task);
 
 	if (number == periods->rhythms.count)
-		vec_push(periods->rhythms, (struct rhythm){ .due = due });
+		vec_push(periods->rhythms, (struct rhythm){ .latest = *start });
 	struct rhythm *rhythm = &periods->rhythms.at[number];
-	int64_t interval = MAX(time_difference(due, rhythm->due), 0);
+	int64_t interval = MAX(time_difference(start->set_for, rhythm->latest.set_for), 0);
 	bool has_overrun = false;
 
 	if (skips_periods(interval, rhythm->period)) {
-		*overrun = (struct overrun){ .begin = rhythm->due,
-					     .end = schedule_stretch(schedule, task, woken - 1).since.time,
+		struct stretch sleep = schedule_stretch(schedule, task, woken - 1);
+
+		*overrun = (struct overrun){ .begin = rhythm->latest.timer_due,
+					     .end = sleep.since.time,
 					     .period = rhythm->period };
-		has_overrun = time_difference(overrun->end, overrun->begin) > overrun->period;
+		has_overrun = time_difference(overrun->end, busy_since(schedule, &sleep, overrun)) > overrun->period;
 	}
-	if (!has_overrun && is_near(interval, rhythm->interval, interval))
+	if (has_overrun || interval != rhythm->interval)
+		rhythm->repeats = 0;
+	if (!has_overrun && ++rhythm->repeats == INTERVALS_OF_PERIOD)
 		rhythm->period = interval;
 	rhythm->interval = interval;
-	rhythm->due = due;
+	rhythm->latest = *start;
 	return has_overrun;
 }
 

@@ -28,9 +28,9 @@ struct overrun {
 };
 
 /*
- * Takes each time at which a task's timer was @due, in order, with the time at which the task was @woken by it.
+ * Takes the @start of each wakeup of a task by its timer, in order, with the time at which the task was @woken.
  * Returns true if the task has a period, and its cycle before this one took longer.
  */
-bool periods_take(struct periods *periods, struct schedule *schedule, int32_t task, int64_t due, int64_t woken,
-		  struct overrun *overrun);
+bool periods_take(struct periods *periods, struct schedule *schedule, int32_t task, const struct delay_start *start,
+		  int64_t woken, struct overrun *overrun);
 void periods_free(struct periods *periods);

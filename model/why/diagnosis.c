@@ -234,7 +234,7 @@ static void examine_wait(struct examination *examination, const struct stretch *
 		struct overrun overrun;
 
 		if (start.is_of_timer && priority_is_real_time(wait->priority) &&
-		    periods_take(&examination->periods, examination->schedule, wait->task, start.timer_due, found.begin,
+		    periods_take(&examination->periods, examination->schedule, wait->task, &start, found.begin,
 				 &overrun) &&
 		    is_real_time_program(examination, wait))
 			examine_overrun(examination, &overrun, found);

@@ -1,6 +1,7 @@
 """why and diagnose on delays with planted causes. The figures are from the text of `trace-cmd report -t -N`."""
 import csv
 import json
+import re
 from typing import NamedTuple, Optional
 
 from browsing import BrowserTest, shown_time
@@ -175,6 +176,13 @@ class Why(CausesTest):
         self.assertEqual([(piece["cause"], piece["end"]) for piece in why["path"][:1]], [("timer", 32_831_557_960)])
         self.assertEqual(why["path"][1]["cause"], "late-timer")
 
+    def test_timers_and_work_items_are_followed_by_the_hashed_addresses_of_the_kernels_text(self) -> None:
+        for file in ("late-timer", "flush-7.2"):
+            text = self.export("ftrace", CAUSES / f"{file}.dat")
+            hashed = re.sub(rb"(hrtimer=|work struct[ =])(0x)?ffff[0-9a-f]{4}", rb"\g<1>00000000", text.read_bytes())
+            self.assertNotEqual(hashed, text.read_bytes())
+            self.assertEqual(self.records("diagnose", self.recording(hashed, "hashed.txt")), self.records("diagnose", text))
+
     def test_what_a_cut_left_out_is_not_blamed(self) -> None:
         cut = self.export("dat", "-F", "TASK == 167", CAUSES / "inversion.dat")
         self.assertEqual(self.records("why", "--task", "167", "--at", "35.3", cut)[0]["causes"][0]["cause"], "unknown")
@@ -285,6 +293,70 @@ class Diagnose(CausesTest):
         path = self.recording("".join(switch.format(*turn).replace("x-1", f"x-{turn[2]}") for turn in turns).encode(), "evil.txt")
         self.assertNotIn("\x1b", "".join(self.lines("diagnose", path) + self.lines("why", "--task", "3", path)))
         self.assertEqual(json.loads(self.lines("diagnose", "--format", "jsonl", path)[0])["by_comm"], evil)
+
+
+class Loop:
+    """The text of a real-time loop that has a CPU to itself. Times are in microseconds."""
+
+    def __init__(self) -> None:
+        self.text, self.now = "", 0
+        self.switch(0, "R", 70)
+
+    def add(self, pid: int, flags: str, event: str) -> None:
+        self.text += f"{'loop' if pid else '<idle>':>16}-{pid:<5} [000] {flags} {100 + self.now / 1e6:.6f}: {event}\n"
+
+    def switch(self, pid: int, state: str, to: int) -> None:
+        sides = [f"{side}_comm={'loop' if task else 'swapper/0'} {side}_pid={task} {side}_prio={19 if task else 120}"
+                 for side, task in (("prev", pid), ("next", to))]
+        self.add(pid, "d..2.", f"sched_switch: {sides[0]} prev_state={state} ==> {sides[1]}")
+
+    def sleep(self, call: str, until: int, is_timed: bool = True) -> "Loop":
+        timer, due = "hrtimer=0xffff8000 function=hrtimer_wakeup", (100_000_000 + until) * 1000
+        self.add(70, ".....", f"sys_{call}(fd: 3)")
+        if is_timed:
+            self.add(70, "d..1.", f"hrtimer_start: {timer} expires={due} softexpires={due}")
+        self.switch(70, "S", 0)
+        self.now = until
+        self.add(0, "d.h1.", f"hrtimer_expire_entry: {timer} now={due}" if is_timed else "irq_handler_entry: irq=9 name=eth0")
+        for event in ("waking", "wakeup"):
+            self.work(1).add(0, "d.h2.", f"sched_{event}: comm=loop pid=70 prio=19 target_cpu=000")
+        self.work(1).add(0, "d.h1.", "hrtimer_expire_exit: hrtimer=0xffff8000" if is_timed else "irq_handler_exit: irq=9 ret=handled")
+        self.work(1).switch(0, "R", 70)
+        self.work(1).add(70, ".....", f"sys_{call} -> 0x0")
+        return self
+
+    def work(self, length: int) -> "Loop":
+        self.now += length
+        return self
+
+    def cycles(self, *dues: int) -> "Loop":
+        for due in dues:
+            self.work(100).sleep("epoll_wait", due * 1000)
+        return self
+
+
+class Periods(CausesTest):
+    def missed(self, loop: Loop) -> list[str]:
+        lines = self.lines("diagnose", self.recording(loop.work(100).text.encode(), "loop.txt"))
+        return [line.strip().split(". ")[0] for line in lines if "A cycle took" in line]
+
+    def test_work_or_a_wait_within_it_can_cost_a_period(self) -> None:
+        told = ["A cycle took 12.105 ms, where the period is 10.000 ms"]
+        self.assertEqual(self.missed(Loop().cycles(10, 20, 30, 40).work(12_000).cycles(60)), told)
+        self.assertEqual(self.missed(Loop().cycles(10, 20, 30, 40).sleep("read", 48_000, False).work(4000).cycles(60)), told)
+
+    def test_a_fixed_sleep_after_the_work_is_no_period(self) -> None:
+        loop = Loop()
+        for work in (100, 103, 98, 101, 100, 10_150, 100):
+            loop.work(work).sleep("nanosleep", loop.now + 10_000)
+        self.assertEqual(self.missed(loop), [])
+
+    def test_the_time_between_two_timers_is_no_period(self) -> None:
+        self.assertEqual(self.missed(Loop().cycles(10, 20, 25, 30).work(6000).cycles(40, 50)), [])
+
+    def test_a_loop_that_is_busy_with_another_event_has_missed_nothing(self) -> None:
+        loop = Loop().cycles(10, 20, 30, 40).work(100).sleep("epoll_wait", 49_990, False)
+        self.assertEqual(self.missed(loop.cycles(60, 70)), [])
 
 
 class Browser(BrowserTest):
