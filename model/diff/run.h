@@ -60,6 +60,8 @@ struct measure {
 	/* These are only for a function. */
 	int64_t inclusive;
 	uint64_t inclusive_count;
+	uint64_t idle_count, idle_inclusive_count; /* the parts of the two counts that are the idle task's */
+	bool is_idling;				   /* this is where an idle CPU waits */
 };
 
 #define NAMELESS_TASK "<...>"

@@ -26,6 +26,29 @@ static void add_function(struct run *run, struct measure_key key, const struct b
 	measure->evidence = branch->sums.example;
 }
 
+static void add_idle_samples(struct run *run, struct measure_key key, uint32_t task)
+{
+	const struct calls *calls = run->calls;
+	const struct subtree *idle = &calls->subtrees[task];
+	SCOPED(text) name = { 0 };
+
+	for (uint32_t node = task + 1; node < calls->tree.nodes.count; node++) {
+		const struct subtree *subtree = &calls->subtrees[node];
+
+		if (subtree_is_empty(subtree) || subtree->order < idle->order ||
+		    subtree->order >= idle->order + idle->size)
+			continue;
+		name.len = 0;
+		run_print_function(run, calls->tree.nodes.at[node].name, &name);
+		key.name = group_names_add(&run->names, text_slice(&name), IGNORES_NO_NUMBERS);
+		struct measure *measure = run_measure(run, key);
+
+		measure->idle_count += call_tree_sums(&calls->tree, node)->count;
+		measure->idle_inclusive_count += calls_within(calls, node)->count;
+		measure->is_idling = measure->idle_count * 2 > MAX(calls_within(calls, task)->count, measure->count);
+	}
+}
+
 static void add_profile(struct run *run, const struct profile *profile)
 {
 	SCOPED(outline) outline = outline_of(run->calls, profile, (struct outline_style){ .is_bottom_up = true });
@@ -39,6 +62,13 @@ static void add_profile(struct run *run, const struct profile *profile)
 	run->can_tell[key.topic] = true;
 	for (uint32_t i = 0; i < root->child_count; i++)
 		add_function(run, key, &outline.branches.at[root->first_child + i]);
+	const struct calls *calls = run->calls;
+
+	for (uint32_t task = calls->subtrees[profile->node].first_child; task;
+	     task = calls->subtrees[task].next_sibling)
+		if (profile->kind == PROFILE_SAMPLES &&
+		    slice_is(call_tree_function(&calls->tree, calls->tree.nodes.at[task].name).name, "<idle>"))
+			add_idle_samples(run, key, task);
 }
 
 bool gathering_add_calls(struct gathering *gathering, const struct progress *progress)

@@ -336,6 +336,15 @@ static void test_profile(const struct diff *diff, struct diff_item *item)
 	item->cost_with_callees =
 		test_share(&item->figures[FIGURE_TOTAL_SHARE], inclusive, item->level / 2) * sample_time;
 	test_share(count, own, item->level / 2);
+
+	/* Idle time costs nothing. The interrupts in it do, and are told by their own samples. */
+	const struct measure *before = item->sides[BEFORE], *after = item->sides[AFTER];
+
+	if (before->is_idling || after->is_idling)
+		item->cost = 0;
+	if ((before->idle_inclusive_count + after->idle_inclusive_count) * 2 >
+	    before->inclusive_count + after->inclusive_count)
+		item->cost_with_callees = 0;
 }
 
 static void test_item(const struct diff *diff, struct diff_item *item, struct scaling scaling)

@@ -26,6 +26,7 @@ class Profile:
         attr = struct.pack("<II", 1, 96) + words(event, 1, parts, 0, sample_id_all | defers << 38, 0, 0, 0, has_calls << 11,
                                                  sp_and_ip * copies_stacks, 0)
         self.bytes, self.time, self.has_calls = b"PERFILE2" + words(16), 0, has_calls
+        self.task = PROCESS
         self.record(64, attr + words(1))
         for feature, text in ((3, host), (4, os.uname().release), (6, "x86_64")):
             self.record(80, words(feature) + struct.pack("<I", len(padded(text)) + 4) + padded(text) + bytes(4))
@@ -35,7 +36,7 @@ class Profile:
 
     def stamp(self) -> bytes:
         self.time += 1
-        return struct.pack("<IIQ", PROCESS, PROCESS, self.time)
+        return struct.pack("<IIQ", self.task, self.task, self.time)
 
     def map(self, path: str, start: int, size: int = 1 << 20) -> "Profile":
         self.record(1, struct.pack("<II", PROCESS, PROCESS) + words(start, size, 0) + padded(path) + self.stamp())

@@ -97,6 +97,19 @@ class Diff(ProgramTest):
         self.assertIn("1. 0x2000 has a smaller share", self.text(after, before))
         self.assertNotIn("2. ", self.text(before, after).split("The changes in")[0])
 
+    def test_more_idle_time_is_no_regression(self) -> None:
+        def profile(name: str, idle: list[int]) -> Path:
+            made = Profile()
+            for _ in range(300):
+                made.sample(0x3000)
+            made.task = 0
+            for function in idle:
+                made.sample(function, [USER, function, 0x2000])
+            return self.recording(made.bytes, name)
+
+        for idle in ([0x10] * 100, [0x10 * (number + 1) for number in range(100)]):
+            self.assertEqual(run("diff", "--fail-if", "any", profile("a.data", idle), profile("b.data", idle * 3)).returncode, 0)
+
     def test_a_recording_equals_itself_and_its_export(self) -> None:
         for file in (DATA / "causes/late-timer.dat", DATA / "lock.dat", AFTER):
             export = self.scratch() / "ctf"
