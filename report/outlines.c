@@ -205,6 +205,20 @@ static uint64_t count_in_programs(const struct calls *calls, uint32_t top)
 	return count;
 }
 
+/* Counts the samples whose outermost caller, below @top, is in no program. A sound chain may end in a null address. */
+static uint64_t count_strays(const struct calls *calls, uint32_t top)
+{
+	uint64_t count = 0;
+
+	for (uint32_t node = calls->subtrees[top].first_child; node; node = calls->subtrees[node].next_sibling) {
+		if (slice_is(call_tree_function(&calls->tree, calls->tree.nodes.at[node].name).name, "0x0"))
+			count += count_strays(calls, node);
+		else if (is_in_no_program(calls, node))
+			count += count_in_programs(calls, node);
+	}
+	return count;
+}
+
 /* Without frame pointers, the kernel takes whatever the register leads to for return addresses. */
 static void describe_stray_callers(const struct calls *calls, struct text *out)
 {
@@ -217,13 +231,12 @@ static void describe_stray_callers(const struct calls *calls, struct text *out)
 			continue;
 		all += profile->count;
 		for (uint32_t task = subtrees[profile->node].first_child; task; task = subtrees[task].next_sibling)
-			for (uint32_t root = subtrees[task].first_child; root; root = subtrees[root].next_sibling)
-				stray += is_in_no_program(calls, root) ? count_in_programs(calls, root) : 0;
+			stray += count_strays(calls, task);
 	}
 	if (stray && stray * 100 >= all * LEAST_PERCENT)
 		text_printf(out,
-			    "%u%% of the stacks begin in no known program, so their callers may be wrong; code without "
-			    "frame pointers takes perf record --call-graph dwarf",
+			    "%u%% of the stacks begin in no known program, so their callers may be wrong; for code "
+			    "without frame pointers, use perf record --call-graph dwarf",
 			    (unsigned)(stray * 100 / all));
 }
 

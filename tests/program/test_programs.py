@@ -240,7 +240,8 @@ class MissingFramePointers(BrowserTest):
 
     def test_callers_in_no_program_are_doubted(self) -> None:
         self.assertIn("100% of the stacks begin in no known program", run("calls", self.profile(0x3ff8 << 48)).stderr)
-        self.assertNotIn("no known program", run("calls", self.profile(0x400020)).stderr)
+        for caller in (0x400020, 0):
+            self.assertNotIn("no known program", run("calls", self.profile(caller)).stderr)
 
     def test_the_hints_lead_to_the_calls_and_those_to_the_cure(self) -> None:
         terminal = self.open(self.profile(0x3ff8 << 48))
