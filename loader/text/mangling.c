@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/containers/string_table.h"
+#include "loader/text/known.h"
 #include "loader/text/prefixes.h"
 
 enum {
@@ -217,6 +218,24 @@ static bool ends_with_name(struct slice whole)
 	return line.kind == LINE_EVENT && peek_last(line.body) == ':' && !slice_contains(line.body, " ");
 }
 
+/* The events of the kernel's own systems have no second line, as a message or a driver's event may. */
+static bool takes_one_line(struct slice body)
+{
+	SCOPED(text) name = { 0 };
+
+	text_add(&name, slice_cut(&body, ':'));
+	text_char(&name, 0);
+	const char *system = known_system(name.at, slice_of(""));
+
+	return *system && strcmp(system, "ftrace") != 0;
+}
+
+static bool has_space_at_break(struct slice whole, struct slice next)
+{
+	whole.len = line_width(whole);
+	return peek_last(whole) == ' ' || is_space(peek(without_sure_prefixes(next)));
+}
+
 void census_add_stray(struct line_census *census, struct slice before, struct slice whole)
 {
 	struct text_line line;
@@ -236,11 +255,14 @@ void census_add_stray(struct line_census *census, struct slice before, struct sl
 		return;
 	}
 	census->continued_open += ends_within_brackets(line.body) ||
-				  (is_digit(peek_last(line.body)) && is_all_digits(line_trimmed(whole)));
+				  (is_digit(peek_last(line.body)) && is_all_digits(line_trimmed(whole))) ||
+				  (slice_contains(whole, "=") && takes_one_line(line.body));
+	census->widths[MIN(line_width(before), WIDEST_MARGIN)].unpadded +=
+		!strchr(":|", peek_last(line_trimmed(before)));
 	census->widths[MIN(line_width(before), WIDEST_MARGIN)].continued++;
 	census->widths[MIN(reach_of(before, whole), WIDEST_MARGIN)].reaching++;
-	census->continued_at_name +=
-		ends_with_name(before) && peek_last(before) != ' ' && !is_space(peek(without_sure_prefixes(whole)));
+	census->continued_at_name += ends_with_name(before) && !has_space_at_break(before, whole);
+	census->continued_spaced += has_space_at_break(before, whole);
 	census->widest_part = MAX(census->widest_part, line_width(whole));
 	census->continued_incomplete += is_incomplete;
 	census->continued_endings |= ending_of(before);
@@ -255,6 +277,7 @@ void census_merge(struct line_census *sum, const struct line_census *part)
 		sum->widths[width].tails |= part->widths[width].tails;
 		sum->widths[width].unclosed += part->widths[width].unclosed;
 		sum->widths[width].continued += part->widths[width].continued;
+		sum->widths[width].unpadded += part->widths[width].unpadded;
 		sum->widths[width].reaching += part->widths[width].reaching;
 	}
 	sum->widest = MAX(sum->widest, part->widest);
@@ -263,6 +286,7 @@ void census_merge(struct line_census *sum, const struct line_census *part)
 	sum->continued_incomplete += part->continued_incomplete;
 	sum->continued_open += part->continued_open;
 	sum->continued_at_name += part->continued_at_name;
+	sum->continued_spaced += part->continued_spaced;
 	sum->later_strays += part->later_strays;
 	sum->continued_endings |= part->continued_endings;
 }
@@ -336,6 +360,23 @@ static bool is_cut(const struct line_census *census)
 						     __builtin_popcount(widest->tails) >= FEWEST_CUT_TAILS);
 }
 
+/*
+ * The breaks must prove how they were made. Wrapping at a column shows in the spaces that it leaves beside some breaks,
+ * and wrapping at spaces in the lines that end well before the margin.
+ */
+static bool has_blind_breaks(const struct line_census *census, enum margin_kind kind)
+{
+	enum { MOST_FULL_FOR_EACH_SHORT = 4 };
+	uint64_t short_lines = 0;
+
+	if (kind == MARGIN_WRAPPED_ANYWHERE)
+		return !census->continued_spaced;
+	for (size_t width = 0; width + 1 < census->widest; width++)
+		short_lines += census->widths[width].unpadded;
+	return census->widest_part <= census->widest &&
+	       short_lines * MOST_FULL_FOR_EACH_SHORT < census->widths[census->widest].continued;
+}
+
 bool mangling_judge(struct mangling *mangling, const struct line_census *census, uint64_t events)
 {
 	mangling->is_mostly_unread = census->unread > events;
@@ -344,10 +385,9 @@ bool mangling_judge(struct mangling *mangling, const struct line_census *census,
 		mangling->margin_kind = how_wrapped(census);
 		/* Aligned columns make such lines equally wide, though they were wrapped at a space. */
 		if (mangling->margin_kind > MARGIN_WRAPPED_AT_SPACES && census->continued_incomplete &&
-		    census->continued_at_name > census->widths[census->widest].continued / 2) {
+		    census->continued_at_name > census->widths[census->widest].continued / 2)
 			mangling->margin_kind = MARGIN_WRAPPED_AT_SPACES;
-			mangling->may_split_words = census->widest_part <= census->widest;
-		}
+		mangling->has_blind_breaks = has_blind_breaks(census, mangling->margin_kind);
 		/* Where the layout is not understood, that each line is incomplete tells nothing. */
 		bool is_layout_known = events && (!mangling->is_mostly_unread ||
 						  census->widths[census->widest].lines > census->unread / 2);
@@ -365,14 +405,29 @@ bool mangling_wraps(const struct mangling *mangling, struct slice whole, struct 
 	return mangling->margin_kind > MARGIN_CUT && reach_of(whole, next) > mangling->margin;
 }
 
+/* Do the words on the two sides of a break make one "name=value"? */
+static bool splits_field(struct slice whole, struct slice next)
+{
+	struct slice start = take_last_word(&whole), rest = take_word(&next);
+	bool is_in_value = slice_contains(start, "=");
+
+	/* A switch's arrow and a unit in brackets are words by themselves. */
+	if (slice_is(start, "==>") || slice_is(rest, "==>") || peek(rest) == '[')
+		return false;
+	return is_in_value ? !slice_contains(rest, "=") : slice_contains(rest, "=") && is_word_letter(peek_last(start));
+}
+
 /* Programs that wrap at spaces may also do so after a hyphen, and split a word that is wider than a line. */
 bool mangling_tells_joint(const struct mangling *mangling, struct slice whole, struct slice next)
 {
-	if (mangling->margin_kind != MARGIN_WRAPPED_AT_SPACES)
-		return mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE;
 	whole.len = line_width(whole);
-	if (mangling->may_split_words && whole.len == mangling->margin)
-		return ends_with_name(whole);
+	if (mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE)
+		return !mangling->has_blind_breaks || splits_field(whole, without_sure_prefixes(next));
+	if (mangling->margin_kind != MARGIN_WRAPPED_AT_SPACES)
+		return false;
+	if (mangling->has_blind_breaks && whole.len == mangling->margin)
+		return ends_with_name(whole) || has_space_at_break(whole, next) ||
+		       (peek_last(whole) == '=' && is_digit(peek(next)));
 	if (whole.len == mangling->margin && !is_space(peek_last(whole)) &&
 	    take_last_word(&(struct slice){ whole.at, whole.len }).len + take_word(&next).len > mangling->margin)
 		return false;

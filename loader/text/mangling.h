@@ -34,8 +34,8 @@ struct mangling {
 	enum margin_kind margin_kind;
 	size_t margin;
 	bool is_mostly_unread;
-	/* The lines seem wrapped at spaces, but a margin just after the names would look the same. */
-	bool may_split_words;
+	/* Where a line fills the margin, a split word and a lost space would look the same. */
+	bool has_blind_breaks;
 	VEC(struct offset_range) repeats; /* in order */
 };
 
@@ -46,6 +46,7 @@ struct width_count {
 	uint32_t tails;	    /* likewise, a bit for each length of those words */
 	uint32_t unclosed;  /* likewise, those that end within brackets */
 	uint32_t continued; /* those that are followed by a stray line */
+	uint32_t unpadded;  /* continued lines after which no run of spaces can have been lost */
 	uint32_t reaching;  /* continued lines of any width that would have had this one, with the stray's first word */
 };
 
@@ -55,8 +56,9 @@ struct line_census {
 	size_t widest;
 	size_t widest_part; /* of the stray lines that follow an event */
 	uint64_t unread, continued_incomplete;
-	uint64_t continued_open;    /* those that end within brackets, or whose last number seems to go on */
+	uint64_t continued_open;    /* those that end within brackets, or whose last number or fields seem to go on */
 	uint64_t continued_at_name; /* those that end with the event's name, where the space after it is gone */
+	uint64_t continued_spaced;  /* those with a space on either side of the break */
 	uint64_t later_strays;	    /* those that follow another */
 	uint32_t continued_endings;
 };

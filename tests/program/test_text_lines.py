@@ -156,6 +156,17 @@ class TextLines(ProgramTest):
         self.assertEqual(mail.count("sched_waking:\n"), 8)
         self.assert_same(self.rows(mail), self.rows(content))
 
+    def test_a_line_whose_break_lost_its_spaces_is_right_or_reported(self):
+        def events(content):
+            lines = run("report", "--fields", "ts,event,text", self.text(content)).stdout.splitlines()
+            return {" ".join(line.split()) for line in lines}
+
+        content = "".join(run("report", "cyclictest.dat").stdout.splitlines(keepends=True)[500:530])
+        expected = events(content)
+        for width in (60, 66, 69, 75, 90, 153, 156):
+            for mangled in (wrapped(content, width), each_line(folded(content, width), str.rstrip)):
+                self.assertEqual(events(mangled) - expected, set(), width)
+
     def test_a_mangled_text_names_its_cause_and_gives_no_wrong_wait(self):
         whole, lines = self.waits(CLEAN), CLEAN.splitlines(keepends=True)
         self.assertEqual((len(whole), max(end - begin for begin, end, _ in whole)), (22, 14248000))
