@@ -57,6 +57,14 @@ class Command(ProgramTest):
                          collections.Counter(event["fields"]["pid"] for event in wakeups))
         self.assertIn("the event's field is fields.pid", run("stats", SAMPLE, "-F", "sched_wakeup", "--by", "pid").stderr)
 
+    def test_groups_that_threads_hand_in_several_times_are_summed(self) -> None:
+        keys, rounds = 70_000, 5
+        content = "".join(f"cook-7 [000] 1.{n:06}: knead: loaf={n % keys} grams={n}\n" for n in range(keys * rounds))
+        found = self.lines("stats", "--by", "loaf,comm", "--of", "grams", "--sort", "loaf", "--format", "csv", "--threads", "8",
+                           self.recording(content.encode(), "loaves.txt"))
+        self.assert_same([line.split(",")[:5] + line.split(",")[-1:] for line in found[1:]],
+                         [[str(n), "cook", "5", str(5 * n + 10 * keys), str(n), str(n + 4 * keys)] for n in range(keys)])
+
     def test_threads_change_nothing(self) -> None:
         self.assert_same(self.lines("stats", MIXED, *BYTES, "--threads", "5"),
                          self.lines("stats", MIXED, *BYTES, "--threads", "1"))
