@@ -411,7 +411,8 @@ static bool check_following(const struct arguments *arguments, bool is_report)
 	if (arguments->follows && arguments->files.count > 1)
 		return complain("--follow takes one recording");
 	if (arguments->follows && (arguments->counts || arguments->aligns_times))
-		return complain("--follow prints events as they come, so it takes no --count or --align-ts");
+		return complain(
+			"--follow and --stop-on print events as they come, so they take no --count or --align-ts");
 	if (is_report && !arguments->follows && arguments->trace.open.most_kept)
 		return complain("--max-size goes with --follow");
 

@@ -1,6 +1,7 @@
 """compare.py NATIVE FOREIGN FOLDER... holds two builds of trnav against each other on every recording in the folders.
 
-Each command must end with the same status and messages, and print or export the same bytes.
+Each command must end with the same status and messages, and print or export the same bytes. All get -N, as
+a static program has no plugins.
 """
 
 import os
@@ -15,13 +16,16 @@ COMMANDS = (
     ("report", "-t"),
     ("report", "--format", "jsonl", "--all"),
     ("report", "-F", 'TEXT =~ "[a-f]{3}" && PID > 1 || CPU == 1', "--format", "csv"),
+    ("report", "--brief"),
     ("dump", "--all"),
     ("check",),
     ("stats", "--by", "comm", "--of", "PID"),
     ("calls",),
+    ("diagnose",),
+    ("plot", "wakeup", "--format", "csv"),
     *(("spans", kind, "--format", "jsonl") for kind in ("wakeup", "syscall", "irq", "function")),
     ("state", "--every", "5000"),
-    *(("export", "--format", name, "-o", "made") for name in ("dat", "perfetto", "ctf", "ftrace", "folded")),
+    *(("export", "--format", name, "-o", "made") for name in ("dat", "perf", "perfetto", "ctf", "ftrace", "folded")),
 )
 
 
@@ -32,7 +36,7 @@ def content(path: Path) -> bytes:
 
 def outcome(program: Path, command: tuple[str, ...], recording: Path) -> dict[str, object]:
     with tempfile.TemporaryDirectory() as folder:
-        done = subprocess.run([program, *command, recording], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
+        done = subprocess.run([program, *command, "-N", recording], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
         made = [content(path) for path in Path(folder).iterdir()]
     return {"status": done.returncode, "output": done.stdout, "messages": done.stderr, "files": made}
 
