@@ -11,6 +11,8 @@ A filter is a piece of code in the first column of a table of docs/filters.md th
 sample must accept it; if the next column is "Why", all must refuse it.
 
 In docs/tutorial.md each <kbd> is typed, and the screen must then have the lines of the next ```screen block.
+
+first_release.md has the examples of release 1.0.0, which are run by the same rules.
 """
 
 import os
@@ -26,6 +28,7 @@ from browsing import BrowserTest
 from program import DATA, ROOT, ProgramTest, run
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FIRST_RELEASE = Path(__file__).with_name("first_release.md")
 TRACE_DATS = ["cyclictest.dat", "armv7l-events.dat", "s390x-function-graph.dat"]
 PERF_DATAS = ["perf-callchain.data", "perf-group-read.data"]
 SAMPLES = {path.name: path for path in (*DATA.glob("causes/*"), *DATA.glob("diff/*"), *DATA.glob("new-kernels/*"), *DATA.iterdir())}
@@ -97,7 +100,7 @@ class Commands(ProgramTest):
 
     def test_every_command_runs(self):
         stand_ins, count = self.stand_ins(), 0
-        for page in PAGES:
+        for page in (*PAGES, FIRST_RELEASE):
             config = "".join(re.findall(r"(?ms)^```ini\n(.*?)^```", page.read_text()))
             for words, shown in commands_in(page.read_text()):
                 count += 1
@@ -124,10 +127,23 @@ class Commands(ProgramTest):
             complaints.append(done.stderr)
         self.fail("".join(complaints))
 
+    def test_every_option_of_the_first_release_is_still_offered(self):
+        rows = re.findall(r"(?m)^\| `(\w+)` \| `(-.*)` \|$", FIRST_RELEASE.read_text())
+        self.assertEqual(len(rows), 10)
+        for command, options in rows:
+            offered = {line.split("\t")[0] for line in self.lines("--complete", command, "-")}
+            self.assertEqual(set(options.split()) - offered, set(), command)
+
 
 class Filters(ProgramTest):
     def test_every_filter_is_accepted_or_refused_as_told(self):
-        page, verdicts = (ROOT / "docs/filters.md").read_text(), []
+        self.check_filters((ROOT / "docs/filters.md").read_text())
+
+    def test_so_is_every_filter_of_the_first_release(self):
+        self.check_filters(FIRST_RELEASE.read_text())
+
+    def check_filters(self, page: str) -> None:
+        verdicts = []
         for second, rows in re.findall(r"(?m)^\| (?:Filter|Selector) \| (\w+) .*\n.*\n((?:\|.*\n)+)", page):
             for cell in re.findall(r"(?m)^\| (.*?) \| ", rows):
                 for text in re.findall(r"`(.*?)`", cell.replace("\\|", "|")):
@@ -146,7 +162,12 @@ class Pictures(ProgramTest):
 
 class Tutorial(BrowserTest):
     def test_the_keys_show_what_the_page_says(self):
-        page = (ROOT / "docs/tutorial.md").read_text()
+        self.follow((ROOT / "docs/tutorial.md").read_text())
+
+    def test_so_do_the_keys_of_the_first_release(self):
+        self.follow(FIRST_RELEASE.read_text().partition("## tutorial.md")[2])
+
+    def follow(self, page: str) -> None:
         (file,), _ = next(commands_in(page))
         terminal = self.open(file)
         for keys, lines in re.findall(r"<kbd>(.*?)</kbd>|```screen\n((?s:.*?))```", page):
