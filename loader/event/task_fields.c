@@ -6,7 +6,8 @@ struct task_name task_name_from(struct slice name)
 {
 	struct task_name result = { 0 };
 
-	memcpy(result.text, name.at, MIN(name.len, sizeof(result.text) - 1));
+	if (name.len)
+		memcpy(result.text, name.at, MIN(name.len, sizeof(result.text) - 1));
 	return result;
 }
 

@@ -183,6 +183,10 @@ class PerfettoTest(FollowTest):
         causes = [self.records("why", "--task", "7", "--at", time, path)[0]["path"][0] for time in ("30ns", "70ns")]
         self.assertEqual([(piece["cause"], piece["pid"]) for piece in causes], [("sleep", 7), ("running", 8)])
 
+    def test_a_switch_may_lack_the_next_tasks_name(self) -> None:
+        path = self.trace(packet(bundle(0, event(10, 5, 4, (2, 5), (6, 7)), marker(20, 7, "x"))))
+        self.assertEqual([row["pid"] for row in self.records("report", path)], [5, 7])
+
     def test_compressed_forms(self) -> None:
         plain = BLOCKED + TRACKS
         for content in (deflated(plain), zstd_packed(BLOCKED) + TRACKS, gzip.compress(plain), zipped(trace=plain)):
