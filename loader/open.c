@@ -173,15 +173,19 @@ static void refuse_foreign_text(struct slice head, struct error *err)
 	}
 }
 
-static void refuse_unknown_format(struct error *err)
+static void refuse_unknown_format(const struct source *source, struct error *err)
 {
 	SCOPED(text) names = { 0 };
+	SCOPED(text) searched = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(readers); i++) {
 		text_list_separator(&names, i, COUNT_OF(readers), "or");
 		text_string(&names, readers[i]->name);
 	}
-	error_set(err, 0, "not a recording: it is no %s, and has no line of a trace's text", text_terminated(&names));
+	if (source->head.len >= LONGEST_PREAMBLE)
+		text_printf(&searched, " in its first %d MiB", LONGEST_PREAMBLE >> 20);
+	error_set(err, 0, "not a recording: it is no %s, and has no line of a trace's text%s", text_terminated(&names),
+		  text_terminated(&searched));
 }
 
 static const struct reader_ops *reader_of_head(const struct source *source)
@@ -210,7 +214,7 @@ static const struct reader_ops *choose_reader(struct source *source, struct erro
 	if (!err->is_set && source_unwrap_capture(source, err) && is_trace_text(source, err))
 		return &text_reader;
 	refuse_foreign_text(text_slice(&source->head), err);
-	refuse_unknown_format(err);
+	refuse_unknown_format(source, err);
 	return NULL;
 }
 

@@ -5,7 +5,7 @@
 enum {
 	USUAL_HEADER_SIZE = 256,
 	LARGEST_HEADER = 64 << 10,
-	HEADER_ALLOWANCE = 4096,
+	HEADER_ALLOWANCE = 4096, /* on top of one field for each byte */
 	SEARCH_STEP = 256 << 10,
 	MOST_FALSE_STARTS = 1000,
 };
@@ -117,7 +117,7 @@ bool ctf_packet_read(struct ctf_window *window, uint64_t offset, struct ctf_pack
 	for (uint64_t size = USUAL_HEADER_SIZE;; size *= 16) {
 		if (!ctf_window_cover(window, offset, size, err))
 			return false;
-		*cursor = (struct ctf_cursor){ .allowance = HEADER_ALLOWANCE };
+		*cursor = (struct ctf_cursor){ .allowance = HEADER_ALLOWANCE + (int64_t)size };
 		ctf_window_lend(window, offset, size * 8, cursor);
 		if (trace->packet_header)
 			ctf_take(cursor, trace->packet_header, NULL);

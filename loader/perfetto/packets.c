@@ -298,6 +298,10 @@ enum cut_result packet_cutter_next(struct packet_cutter *cutter, struct text *ou
 			  plural(left));
 		return lose_track(cutter);
 	}
+	if (!is_framed && size > LARGEST_PACKET && size <= left) {
+		error_set(fault, cutter->offset, "a packet is over the limit of %d MiB", LARGEST_PACKET >> 20);
+		return lose_track(cutter);
+	}
 	/* False lengths could each have most of the file read. So after many, a long packet is not believed. */
 	bool is_worth_reading = size <= SHORTEST_RUN || cutter->read_in_vain / MOST_READS_IN_VAIN <= cutter->end;
 

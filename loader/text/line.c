@@ -397,7 +397,8 @@ void line_parse(struct slice text, struct text_line *line)
 	/* Nearly every line of a tracer's begins with padding, and hardly any prefix does. */
 	if (peek(text) != ' ')
 		text = without_sure_prefixes(text);
-	if (LIKELY(parse_layouts(text, line)))
+	/* A line that is just too long would fit if its task's name were taken for a prefix. */
+	if (LIKELY(parse_layouts(text, line)) || text.len > LONGEST_LINE)
 		return;
 	struct text_line other;
 

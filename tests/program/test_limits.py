@@ -1,20 +1,35 @@
-"""Files that cannot be read, and machines that are short of something."""
+"""Files that cannot be read, machines that are short of something, and the limits that the manual states.
+
+TEST_EFFORT=2 also tries the limits that take seconds or a gigabyte to reach.
+"""
 import os
 import resource
 import shutil
 import struct
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
+from made_up_dat import DatFile, event_format
+from perfetto_traces import CLEARS_STATE, NEEDS_STATE, bundle, deflated, marker, packet
 from program import DATA, TRNAV, ProgramTest, run
+from stated_limits import GIB, LIMITS, MIB, TEXT_LINE, ctf_event
 
 CANNOT_LOAD = 127
 IS_SANITIZED = b"san_init\0" in Path(TRNAV).read_bytes()
+TRIES_SLOW_LIMITS = int(os.environ.get("TEST_EFFORT", 1)) > 1
 
 
 def limited(kind, amount):
     return lambda: resource.setrlimit(kind, (amount, amount))
+
+
+def capped():
+    """Work that grew with the square of a limit would not fit."""
+    if not IS_SANITIZED:
+        limited(resource.RLIMIT_AS, 3 * GIB)()
+        limited(resource.RLIMIT_CPU, 20 if TRIES_SLOW_LIMITS else 5)()
 
 
 class Limits(ProgramTest):
@@ -98,3 +113,99 @@ class Limits(ProgramTest):
                 first = report.stdout.readline()
                 disturb(path)
                 self.assert_same((first + report.stdout.read()).splitlines(), expected)
+
+
+class StatedLimits(ProgramTest):
+    def check(self, limit, size):
+        with tempfile.TemporaryDirectory() as folder:
+            events = limit.make(Path(folder, "made"), size)
+            done = run("check", "--threads", "2", "made", cwd=folder, preexec_fn=capped)
+        return done.returncode, events, done.stdout + done.stderr
+
+    def test_a_recording_at_a_limit_is_whole_and_one_past_it_is_told_why_not(self):
+        for limit in (limit for limit in LIMITS if TRIES_SLOW_LIMITS or not limit.is_slow):
+            with self.subTest(limit.make.__name__):
+                status, events, said = self.check(limit, limit.most)
+                self.assertEqual(status, 0, said)
+                self.assertIn(f"made: {events:,} event", said)
+                status, _, said = self.check(limit, limit.most + limit.step)
+                self.assertIn(status, (1, 3), said)
+                self.assertIn(limit.cause, said)
+
+    def text(self, *lines):
+        return self.recording("".join(f"{TEXT_LINE}{line}\n" for line in lines).encode(), "made.txt")
+
+    def test_a_print_format_past_1_mib_gives_the_fields(self):
+        for size, text in ((MIB - 1, "seen 7"), (MIB + 1, "f0=7")):
+            print_format = '"seen %d",' + "REC->f0".rjust(size - 10)
+            path = DatFile(self.scratch() / "made.dat", [event_format(1, 3, print_format)]).buffer().finish()
+            self.assertEqual(self.records("report", path)[0]["text"], text)
+
+    def test_a_line_past_60000_bytes_is_no_event(self):
+        for length, events in ((60000, 3), (60001, 2)):
+            path = self.text("k=1", "k=".ljust(length - len(TEXT_LINE), "x"), "k=1")
+            self.assertEqual(run("report", "--count", path).stdout, f"{events}\n")
+
+    def test_a_line_has_up_to_128_pairs_and_64_other_fields(self):
+        for most, field in ((128, "k{}=1"), (64, "k{}: 1")):
+            for count in (most, most + 1):
+                line = " ".join(field.format(chr(97 + number // 26) + chr(97 + number % 26)) for number in range(count))
+                record = self.records("report", self.text(line, line, line))[0]
+                self.assertEqual((len(record["fields"]), record["text"]), (most, line))
+
+    def test_a_perfetto_stack_keeps_its_innermost_1023_frames(self):
+        for depth, outermost in ((1023, "main"), (1024, "[truncated]")):
+            names = [(5, [(1, 1), (2, "main")]), (5, [(1, 2), (2, "inner")]), (6, [(1, 1), (2, 1)]), (6, [(1, 2), (2, 2)])]
+            stack = (7, [(1, 1), (2, 1), *[(2, 2)] * (depth - 1)])
+            path = self.recording(packet(bundle(0)) + packet(CLEARS_STATE, (12, [*names, stack])) +
+                                  packet((8, 100), NEEDS_STATE, (66, [(1, 0), (2, 40), (3, 41), (4, 1)])))
+            folded, = self.lines("export", "--format", "folded", "-o", "-", path)
+            self.assertEqual(folded.split()[0].split(";")[1:], [outermost, *["inner"] * (1022 + (depth > 1023))])
+
+    def test_a_compressed_packet_may_unpack_to_1000_times_its_size(self):
+        event = packet(bundle(0, marker(1000, 5, "x")))
+        for size, status in ((MIB, 0), (16 * MIB, 3)):
+            said = self.lines("check", self.recording(event + deflated(packet((900, bytes(size))))), status=status)
+            self.assertEqual("more than the limit" in "".join(said), bool(status))
+
+    def test_a_floating_point_number_has_16_32_or_64_bits(self):
+        for exponent, mantissa, status in ((5, 11, 0), (8, 24, 0), (11, 53, 0), (15, 113, 3)):
+            path, size = self.scratch() / "trace", (exponent + mantissa) // 8
+            ctf_event(path, f"floating_point {{ exp_dig = {exponent}; mant_dig = {mantissa}; }} x;", bytes(size))
+            self.assertEqual("16, 32 or 64" in "".join(self.lines("check", path, status=status)), bool(status))
+
+    def test_a_filter_may_nest_100_deep_and_have_20000_parts(self):
+        path = self.text("k=1")
+        for make, most, too_many in ((lambda levels: "(" * (levels - 1) + "e" + ")" * (levels - 1), 100, 101),
+                                     (lambda names: "||".join("e" * names), 10000, 20001)):
+            self.assertEqual(self.lines("report", "--count", "-F", make(most), path, preexec_fn=capped), ["1"])
+            self.assert_fails(2, "over the limit", "report", "-F", make(too_many), path)
+
+    def test_there_may_be_eight_keys(self):
+        for command in (["stats"], ["spans", "wakeup"]):
+            keys = [f"CPU+{number}" for number in range(9)]
+            self.assertTrue(self.records(*command, "--by", ",".join(keys[:8]), "sched-twin.dat"))
+            self.assert_fails(2, "8 keys", *command, "--by", ",".join(keys), "sched-twin.dat")
+
+    @unittest.skipUnless(TRIES_SLOW_LIMITS, "it is slow")
+    def test_there_may_be_a_million_groups(self):
+        path = self.text(*(f"k={number}" for number in range(1_000_001)))
+        words = ("stats", "--by", "k", "--top", "1", "--threads", "2", path)
+        self.assertEqual(self.records(*words, "-F", "k > 0")[0]["count"], 1)
+        self.assert_fails(2, "1,000,000 groups", *words, preexec_fn=capped)
+
+    def test_why_takes_a_name_that_up_to_16_tasks_have(self):
+        switch = ("twin-{0} [000] 1.{0}: sched_switch: prev_comm=twin prev_pid={0} prev_prio=120 prev_state=R ==> "
+                  "next_comm=twin next_pid={1} next_prio=120\n")
+        for count in (16, 17):
+            path = self.recording("".join(switch.format(100 + turn, 100 + (turn + 1) % count) for turn in range(count)).encode())
+            words = ("why", "--task", "twin", "--since", "1.1", "--until", "1.2", path)
+            if count == 16:
+                self.assertEqual(len(self.records(*words)), 16)
+            else:
+                self.assert_fails(2, "17 tasks", *words)
+
+    def test_a_percentile_is_exact_for_up_to_128_events(self):
+        for count in (128, 129):
+            path = self.text(*(f"k={1_000_000 + number}" for number in range(count)))
+            self.assertEqual("~" in "".join(self.lines("stats", "--of", "k", path)), count > 128)
