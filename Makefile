@@ -187,18 +187,34 @@ race:
 RECORDING_RUNS := trace_dat perf_data perfetto text
 FUZZ_RUNS := $(RECORDING_RUNS) $(filter-out recording,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_SECONDS := 600
+# Tracing comparisons would take a quarter of the time, mostly for those that UBSan adds.
+FUZZ_CFLAGS := $(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth
 fuzz: $(BUILD)/trnav
 	tests/install-packages $(FUZZ_PACKAGES)
 	python3 tests/fuzz/seeds.py $< $(BUILD)/fuzz/inputs
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link' $(FUZZ_RUNS:%=fuzz-%)
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' $(FUZZ_RUNS:%=fuzz-%)
 
 $(BUILD)/tests/fuzz/%: override LDFLAGS += -fsanitize=fuzzer
 
-run_fuzzer = mkdir -p $(BUILD)/inputs/$(1) && $< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -verbosity=0 -print_final_stats=1 \
+# These have a pool of their own, and no code that they never run, as libFuzzer scans all counters after each input.
+$(addprefix $(BUILD)/tests/fuzz/,recording ctf): %: %.o $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/support/*.c)) \
+		$(filter-out %/threads/pool.o %/perf_cut.o $(BUILD)/export/% $(BUILD)/tui/%,$(SUPPORT_OBJECTS) $(CORE_OBJECTS))
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=pthread_cond_wait -pthread $^ $(call link_flags,$(LIBRARIES) $(TEST_LIBRARIES)) -o $@
+
+# The entropic schedule would take half of the time. ASan's stacks are short here, and whole when a finding is run again.
+run_fuzzer = mkdir -p $(BUILD)/inputs/$(1) && ASAN_OPTIONS=malloc_context_size=2:quarantine_size_mb=4 TMPDIR=/dev/shm \
+	$< -entropic=0 -reload=0 -max_total_time=$(FUZZ_SECONDS) -timeout=30 -verbosity=0 -print_final_stats=1 \
 	-artifact_prefix=$(BUILD)/$(1)- $(BUILD)/inputs/$(1)
 
+# Inputs stay as small as the seeds, and are kept only for new edges. Leaks are looked for once, at the end.
+fuzz_reader = $(call run_fuzzer,$(1)) -use_counters=0 -detect_leaks=0 \
+	-max_len=$$(stat -c %s $(BUILD)/inputs/$(1)/seed-* | sort -n | tail -1)
+
 $(RECORDING_RUNS:%=fuzz-%): fuzz-%: $(BUILD)/tests/fuzz/recording
-	$(call run_fuzzer,$*)
+	$(call fuzz_reader,$*)
+
+fuzz-ctf: $(BUILD)/tests/fuzz/ctf
+	$(call fuzz_reader,ctf)
 
 fuzz-%: $(BUILD)/tests/fuzz/%
 	$(call run_fuzzer,$*)

@@ -1,16 +1,15 @@
 /* Any bytes as a recording. The seeds decide which reader gets them. */
+#include "tests/fuzz/support/trial.h"
 #include "tests/fuzz/target.h"
-#include "tests/support/workout.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct slice bytes = { (const char *)data, size };
-	/* Starting a host for the plugins takes far longer than most inputs do, so only some get all of them. */
-	SCOPED(opened) opened =
-		size % 8 ? opened_from_bytes(bytes, &(struct open_options){ .shows_side_band = size % 2 })
-			 : opened_with_plugins(bytes);
+	struct trial trial = trial_for(bytes);
+	SCOPED(opened) opened = { 0 };
 
+	opened.trace = open_bytes(bytes, &trial.options, &opened.refusal);
 	if (opened.trace)
-		work_out(&opened);
+		work_out_parts(&opened, trial.parts);
 	return 0;
 }

@@ -11,7 +11,7 @@
 #include "base/io/file.h"
 #include "tests/support/check.h"
 
-static char folder[] = "/tmp/trnav-test-XXXXXX";
+static char *folder;
 static struct arena paths;
 
 static int remove_one(const char *path, const struct stat *status, int kind, struct FTW *walk)
@@ -26,16 +26,17 @@ static void remove_all(void)
 {
 	nftw(folder, remove_one, 8, FTW_DEPTH | FTW_PHYS);
 	arena_free(&paths);
+	free(folder);
 }
 
 const char *scratch_path(const char *name)
 {
-	static bool is_made;
 	SCOPED(text) path = { 0 };
 
-	if (!is_made)
+	if (!folder) {
+		folder = memory_printf("%s/trnav-test-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 		assert_true(mkdtemp(folder) && atexit(remove_all) == 0);
-	is_made = true;
+	}
 	text_printf(&path, "%s/%s", folder, name);
 	return arena_string(&paths, text_slice(&path));
 }

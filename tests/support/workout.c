@@ -33,34 +33,63 @@ static void describe_state(struct trace *trace, struct text *out)
 	state_history_free(history);
 }
 
-void work_out(struct opened *opened)
+static void describe_row(struct formatter *formatter, const struct row *row, unsigned parts, struct text *out)
 {
-	SCOPED(merge) merge = merge_start(opened->trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
-	struct formatter *formatter = formatter_borrow(opened->trace, PRINT_ONE_LINE);
+	if (parts & WORKOUT_TEXT)
+		formatter_text(formatter, row, out);
+	if (parts & WORKOUT_BRIEF) {
+		size_t start = out->len, first_part = brief_text(formatter, row, out);
+
+		assert_true(first_part <= out->len - start);
+	}
+}
+
+static void describe_rows(struct trace *trace, unsigned parts, struct text *out)
+{
+	enum { EVENTS_PER_DETAIL = 7 };
+	SCOPED(merge) merge = merge_start(trace, NULL, POSITION_START, FORWARD, NO_DEADLINE);
+	struct formatter *formatter = formatter_borrow(trace, PRINT_ONE_LINE);
 	struct position next = POSITION_START;
-	SCOPED(property_list) properties = { 0 };
+	SCOPED(property_list) details = { 0 };
 	uint64_t events = 0;
 	struct row row;
 
 	for (; merge_next(&merge, &row) == MERGE_ROW; next = position_after(row.position)) {
 		assert_false(position_before(&row.position, &next));
+		if (parts & WORKOUT_DETAILS && (row.gap_row || events % EVENTS_PER_DETAIL == 0))
+			detail_describe(formatter, &row, 80, &details);
+		if (!row.gap_row)
+			describe_row(formatter, &row, parts, out);
 		events += !row.gap_row;
-		if (row.gap_row || events % 7 == 0) {
-			detail_describe(formatter, &row, 80, &properties);
-			continue;
-		}
-		formatter_text(formatter, &row, &opened->said);
-		size_t start = opened->said.len, first_part = brief_text(formatter, &row, &opened->said);
-
-		assert_true(first_part <= opened->said.len - start);
 	}
 	formatter_return(formatter);
-	assert_int_equal(events, trace_totals(opened->trace).events);
-	buffers_describe(opened->trace, false, &properties);
-	property_list_print(&properties, &opened->said);
-	property_list_print(&opened->trace->recording->header, &opened->said);
-	property_list_print(&opened->trace->recording->settings, &opened->said);
-	describe_state(opened->trace, &opened->said);
+	assert_int_equal(events, trace_totals(trace).events);
+	property_list_print(&details, out);
+}
+
+static void describe_facts(struct trace *trace, struct text *out)
+{
+	SCOPED(property_list) buffers = { 0 };
+
+	buffers_describe(trace, false, &buffers);
+	property_list_print(&buffers, out);
+	property_list_print(&trace->recording->header, out);
+	property_list_print(&trace->recording->settings, out);
+}
+
+void work_out_parts(struct opened *opened, unsigned parts)
+{
+	describe_rows(opened->trace, parts, &opened->said);
+	if (parts & WORKOUT_FACTS)
+		describe_facts(opened->trace, &opened->said);
+	if (parts & WORKOUT_STATE)
+		describe_state(opened->trace, &opened->said);
 	check_is_safe_to_show(text_slice(&opened->said));
-	check_is_safe_to_show(slice_of(opened_trouble(opened)));
+	if (parts & WORKOUT_FACTS)
+		check_is_safe_to_show(slice_of(opened_trouble(opened)));
+}
+
+void work_out(struct opened *opened)
+{
+	work_out_parts(opened, ~0U);
 }
