@@ -257,7 +257,7 @@ def texts(trnav: str, scratch: Path) -> Iterator[bytes]:
     kernels = subprocess.check_output([trnav, "export", "--format", "ftrace", "-o", "-", DATA / "armv7l-events.dat"])
     yield from {line.split(b": ")[1]: line for line in kernels.splitlines(keepends=True) if line.count(b": ") > 1}.values()
     yield b" 1.5 | 0) a-1 | d..2 | + 1.5 us |  f();\n 0)  a-1 => b-2\n 2.0 | 0) |  g() {\n 2.1 | 0) 1.0 us |  } /* g */\n"
-    yield small_cut(trnav, scratch, "--format", "ftrace").read_bytes()
+    yield re.sub(rb"(?m)^(#  .*\n| +)", b"", small_cut(trnav, scratch, "--format", "ftrace").read_bytes())
     yield b"TRACE:\n" + zlib.compress(b"a-1 (  1) [000] ...1 1.0: tracing_mark_write: B|1|x\n")
     yield b"> \x1b[1m[ 1.5] a-1 [0] 1.0: e: k=1 took 5 ms\x1b[0m\n> [ 1.6] &lt;idle&gt;-0 [0] 1.1: e: k=2\n"
     yield b"".join(b"a-1 [0] 1.%d: e: k=1\n" % (number % 6) for number in range(12))
@@ -265,7 +265,7 @@ def texts(trnav: str, scratch: Path) -> Iterator[bytes]:
 
 # Each reader's seeds, and the size past which one is left out.
 READERS = {"trace_dat": (trace_dats, 6500), "perf_data": (perf_datas, 4000), "ctf": (ctf_inputs, 6000),
-           "perfetto": (perfetto_inputs, 2000), "text": (texts, 1000)}
+           "perfetto": (perfetto_inputs, 2000), "text": (texts, 700)}
 
 
 def seeds_of(reader: str, trnav: str) -> list[bytes]:
