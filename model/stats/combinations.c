@@ -12,13 +12,18 @@ struct combination_search {
 	const uint32_t *labels;
 };
 
+void combinations_close(struct combinations *all)
+{
+	hash_index_free(&all->label_index);
+	hash_index_free(&all->index);
+}
+
 void combinations_free(struct combinations *all)
 {
+	combinations_close(all);
 	vec_free(all->labels);
-	hash_index_free(&all->label_index);
 	arena_free(&all->texts);
 	vec_free(all->members);
-	hash_index_free(&all->index);
 }
 
 static inline bool is_label(const void *wanted, uint32_t number)

@@ -27,6 +27,9 @@ struct combinations {
 
 void combinations_free(struct combinations *all);
 
+/* Frees what is needed only to find and add. The labels can still be read. */
+void combinations_close(struct combinations *all);
+
 /* Returns the label's number. Its text is copied. */
 uint32_t combinations_add_label(struct combinations *all, struct label label);
 

@@ -6,7 +6,7 @@
 enum { CACHED_LABELS = 1 << 12, NO_VALUE = UINT32_MAX };
 
 /* A thread hands its groups in when it has its share of these, so that memory does not grow with the threads. */
-enum { GROUPS_IN_THREADS = MOST_GROUPS / 4, LEAST_SHARE = 1 << 15 };
+enum { GROUPS_IN_THREADS = MOST_GROUPS / 8, LEAST_SHARE = 1 << 15 };
 
 /* The label that a key gave for a value, so that it need not be printed again. */
 struct cached_label {
@@ -304,6 +304,7 @@ struct statistics *statistics_gather(const struct event_range *range, const stru
 		statistics_free(statistics);
 		return NULL;
 	}
+	combinations_close(&statistics->groups.keys);
 	vec_each(group, statistics->groups.all)
 		statistics->whole.count += group->count;
 	vec_each(values, statistics->groups.values)
