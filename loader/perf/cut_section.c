@@ -182,12 +182,23 @@ static void write_doubts(const struct cut_contents *contents, struct text *out)
 	put_part(out, PART_DOUBTS, text_slice(&part));
 }
 
+static int by_path_and_inode(const void *left, const void *right)
+{
+	const struct binary *a = *(const struct binary *const *)left, *b = *(const struct binary *const *)right;
+
+	return strcmp(a->path, b->path) ?: COMPARE(a->inode, b->inode) ?: COMPARE(a->first_mapped, b->first_mapped);
+}
+
 static void write_first_mapped(const struct perf *perf, const struct string_table *paths, struct text *out)
 {
 	SCOPED(text) part = { 0 };
 	SCOPED(text) key = { 0 };
+	VEC(struct binary *) sorted = { 0 };
 
-	vec_each(entry, perf->mappings.binaries) {
+	/* The files of a directory are scanned side by side, so the binaries were found in no fixed order. */
+	vec_copy(sorted, perf->mappings.binaries);
+	vec_sort(sorted, by_path_and_inode);
+	vec_each(entry, sorted) {
 		const struct binary *binary = *entry;
 
 		if (binary->build_id.len || !binary->inode ||
@@ -199,6 +210,7 @@ static void write_first_mapped(const struct perf *perf, const struct string_tabl
 		put_number(&part, (int64_t)key.len);
 		text_add(&part, text_slice(&key));
 	}
+	vec_free(sorted);
 	put_part(out, PART_FIRST_MAPPED, text_slice(&part));
 }
 

@@ -55,6 +55,10 @@ class RoundTrips(PerfExportTest):
         self.assert_same(self.records("report", "--all", self.export("perf", CHAINS)),
                          self.records("report", "--all", CHAINS))
 
+    def test_threads_change_no_byte(self):
+        copies = {self.export("perf", "perf-threads.data", "--threads", threads).read_bytes() for threads in "1248"}
+        self.assertEqual(len(copies), 1)
+
     def test_a_copy_of_a_cut_is_still_that_cut(self):
         cut = self.cut_of_middle(CHAINS, "--cpu", "1")
         copy = self.export("perf", cut)
