@@ -5,6 +5,7 @@ a static program has no plugins.
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -27,11 +28,15 @@ COMMANDS = (
     ("state", "--every", "5000"),
     *(("export", "--format", name, "-o", "made") for name in ("dat", "perf", "perfetto", "ctf", "ftrace", "folded")),
 )
+# A perf export stores when its input was last written. For a compressed input, that is when it was unpacked.
+PERF_DATE = re.compile(rb"(?s)\x05\0\0\0\x18\0{7}.{24}")
 
 
 def content(path: Path) -> bytes:
     """Of a CTF trace, which has a random id and its writer's byte order, that is what babeltrace2 reads in it."""
-    return subprocess.check_output(["babeltrace2", path], stderr=subprocess.DEVNULL) if path.is_dir() else path.read_bytes()
+    if path.is_dir():
+        return subprocess.check_output(["babeltrace2", path], stderr=subprocess.DEVNULL)
+    return PERF_DATE.sub(b"", path.read_bytes())
 
 
 def outcome(program: Path, command: tuple[str, ...], recording: Path) -> dict[str, object]:
