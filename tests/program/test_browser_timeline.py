@@ -76,7 +76,7 @@ class Timeline(BrowserTest):
 
     def test_a_narrow_label_keeps_its_id(self):
         terminal = self.timeline(SAMPLE, width=40)
-        self.assertRegex(terminal.text(), r"(?m)^ stress…-600 ")
+        terminal.see("\n stress…-600 ")
 
     def test_a_marker_is_a_bar_between_its_events_under_its_task(self):
         begin, end = self.events("-F", "print", file=INVERSION)
