@@ -5,7 +5,7 @@ enum { BLOCK_BYTES = 48 << 10, MOST_BUFFERS = 1024 };
 /* Returns the place of the buffer with that name. The first has no name. Past the limit, the last stands for any. */
 static uint32_t buffer_named(struct perfetto *perfetto, struct slice name)
 {
-	struct lanes *lanes = &perfetto->lanes;
+	struct cpu_lanes *lanes = &perfetto->lanes;
 
 	if (!lanes->buffers.count)
 		vec_push(lanes->buffers, (struct named_buffer){ .name = "" });
@@ -19,7 +19,7 @@ static uint32_t buffer_named(struct perfetto *perfetto, struct slice name)
 static struct cpu_lane *lane_of(struct perfetto *perfetto, const struct sequence *sequence, uint32_t sequence_id,
 				const struct bundle_head *head)
 {
-	struct lanes *lanes = &perfetto->lanes;
+	struct cpu_lanes *lanes = &perfetto->lanes;
 	uint64_t own_key = (uint64_t)wire_number(head->own, OWN_BUFFER_NUMBER) << 48;
 	uint32_t number = idmap_add(&lanes->keys, own_key | (uint64_t)sequence_id << 16 | head->cpu);
 
@@ -44,7 +44,7 @@ static struct cpu_lane *lane_of(struct perfetto *perfetto, const struct sequence
 	return lane;
 }
 
-bool cpu_lanes_need_buffers(const struct lanes *lanes)
+bool cpu_lanes_need_buffers(const struct cpu_lanes *lanes)
 {
 	return !lanes->buffers.count || !vec_last(lanes->buffers)->buffer;
 }
@@ -84,7 +84,7 @@ static void close_block(struct perfetto *perfetto, struct cpu_lane *lane)
 }
 
 /* Has the file shown a loss or damage that the lane has not yet been checked for? */
-static enum lane_gap pending_gap(const struct lanes *lanes, const struct cpu_lane *lane)
+static enum lane_gap pending_gap(const struct cpu_lanes *lanes, const struct cpu_lane *lane)
 {
 	if (lane->damages_seen != lanes->damages)
 		return GAP_DAMAGE;
@@ -92,7 +92,7 @@ static enum lane_gap pending_gap(const struct lanes *lanes, const struct cpu_lan
 }
 
 /* A newer recorder tells the time of the event before each bundle, which proves or disproves a loss in between. */
-static enum lane_gap gap_before(const struct lanes *lanes, const struct cpu_lane *lane,
+static enum lane_gap gap_before(const struct cpu_lanes *lanes, const struct cpu_lane *lane,
 				const struct bundle_summary *bundle)
 {
 	const struct bundle_head *head = &bundle->head;
@@ -111,7 +111,7 @@ static enum lane_gap gap_before(const struct lanes *lanes, const struct cpu_lane
 	return lane->has_events ? GAP_NONE : GAP_IF_WRAPPED;
 }
 
-static void begin_with_gap(struct lanes *lanes, struct cpu_lane *lane, enum lane_gap gap)
+static void begin_with_gap(struct cpu_lanes *lanes, struct cpu_lane *lane, enum lane_gap gap)
 {
 	lane->block.gap = gap;
 	lanes->may_have_wrapped |= gap == GAP_IF_WRAPPED;
@@ -143,7 +143,7 @@ void cpu_lanes_take_bundle(struct perfetto *perfetto, const struct sequence *seq
 	const struct bundle_summary *bundle = &scanned->bundle;
 	const struct clock_steps *steps =
 		bundle->head.own.len ? NULL : clocks_take_bundle(&perfetto->clocks, &bundle->head);
-	struct lanes *lanes = &perfetto->lanes;
+	struct cpu_lanes *lanes = &perfetto->lanes;
 	struct cpu_lane *lane = lane_of(perfetto, sequence, scanned->packet.sequence, &bundle->head);
 
 	lanes->overruns += bundle->head.follows_overrun;
@@ -197,7 +197,7 @@ static void tell_damage(struct perfetto *perfetto)
 
 void cpu_lanes_take_damage(struct perfetto *perfetto, const struct error *damage)
 {
-	struct lanes *lanes = &perfetto->lanes;
+	struct cpu_lanes *lanes = &perfetto->lanes;
 
 	/* If no gap row refers to the one before, its memory can be used again. */
 	struct error *kept =
@@ -210,7 +210,7 @@ void cpu_lanes_take_damage(struct perfetto *perfetto, const struct error *damage
 	lanes->damages++;
 }
 
-static const struct cpu_lane *lane_with_last_event(const struct lanes *lanes)
+static const struct cpu_lane *lane_with_last_event(const struct cpu_lanes *lanes)
 {
 	const struct cpu_lane *last = NULL;
 
@@ -222,7 +222,7 @@ static const struct cpu_lane *lane_with_last_event(const struct lanes *lanes)
 
 void cpu_lanes_end(struct perfetto *perfetto, bool has_lost_end)
 {
-	struct lanes *lanes = &perfetto->lanes;
+	struct cpu_lanes *lanes = &perfetto->lanes;
 	const struct cpu_lane *last = lane_with_last_event(lanes);
 
 	vec_each(entry, lanes->all) {
@@ -243,7 +243,7 @@ void cpu_lanes_end(struct perfetto *perfetto, bool has_lost_end)
 }
 
 /* Streams are added in the order of their buffers and CPUs, as that breaks ties in time in other formats too. */
-static const struct timed_item *sort_by_cpu(const struct lanes *lanes, struct sorter *sorter)
+static const struct timed_item *sort_by_cpu(const struct cpu_lanes *lanes, struct sorter *sorter)
 {
 	for (uint32_t i = 0; i < lanes->ready.count; i++) {
 		const struct cpu_lane *lane = lanes->ready.at[i].lane;
@@ -256,7 +256,7 @@ static const struct timed_item *sort_by_cpu(const struct lanes *lanes, struct so
 
 bool cpu_lanes_add_blocks(struct perfetto *perfetto, struct error *err)
 {
-	struct lanes *lanes = &perfetto->lanes;
+	struct cpu_lanes *lanes = &perfetto->lanes;
 	SCOPED(sorter) sorter = { 0 };
 
 	vec_each(lane, lanes->all)
@@ -280,7 +280,7 @@ bool cpu_lanes_add_blocks(struct perfetto *perfetto, struct error *err)
 	return true;
 }
 
-void cpu_lanes_free(struct lanes *lanes)
+void cpu_lanes_free(struct cpu_lanes *lanes)
 {
 	vec_each(lane, lanes->all) {
 		stream_set_free(&(*lane)->streams);

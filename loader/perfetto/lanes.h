@@ -68,7 +68,7 @@ struct ready_block {
 	const struct bundle_block *block;
 };
 
-struct lanes {
+struct cpu_lanes {
 	struct idmap keys;
 	VEC(struct cpu_lane *) all;
 	VEC(struct ready_block) ready;
@@ -95,10 +95,10 @@ void cpu_lanes_take_damage(struct perfetto *perfetto, const struct error *damage
 /* Adds the gap rows that no more events follow. With @has_lost_end, every lane gets one. */
 void cpu_lanes_end(struct perfetto *perfetto, bool has_lost_end);
 
-bool cpu_lanes_need_buffers(const struct lanes *lanes);
+bool cpu_lanes_need_buffers(const struct cpu_lanes *lanes);
 void cpu_lanes_declare_buffers(struct perfetto *perfetto);
 
 /* Adds all the bundles so far to streams. Their types must have been declared. */
 bool cpu_lanes_add_blocks(struct perfetto *perfetto, struct error *err);
 
-void cpu_lanes_free(struct lanes *lanes);
+void cpu_lanes_free(struct cpu_lanes *lanes);

@@ -39,7 +39,7 @@ struct perfetto {
 	struct types types;
 	struct clocks clocks;
 	struct sequences sequences;
-	struct lanes lanes;
+	struct cpu_lanes lanes;
 	struct made_rows made_rows;
 	struct tracks tracks;
 	struct frame_names frame_names;

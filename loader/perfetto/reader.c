@@ -34,7 +34,7 @@ static void declare_batch(struct intake *intake)
 static void declare_end(struct intake *intake)
 {
 	struct perfetto *perfetto = intake->source->reader_state;
-	struct lanes *lanes = &perfetto->lanes;
+	struct cpu_lanes *lanes = &perfetto->lanes;
 
 	trace_facts_declare(perfetto);
 	trace_facts_conclude(perfetto);

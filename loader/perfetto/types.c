@@ -25,25 +25,25 @@ static struct slice keep_name(struct types *types, struct slice name)
 }
 
 /* The shape is new if it has no name yet. */
-static struct shape *shape_of(struct types *types, uint64_t key)
+static struct event_shape *shape_of(struct types *types, uint64_t key)
 {
 	uint32_t number = idmap_add(&types->keys, key);
 
 	if (number == types->shapes.count) {
-		vec_push(types->shapes, (struct shape){ .key = key, .is_behind = true });
+		vec_push(types->shapes, (struct event_shape){ .key = key, .is_behind = true });
 		types->is_behind = true;
 	}
 	return &types->shapes.at[number];
 }
 
-static bool is_own_common(const struct shape *shape, const struct typed_field *field)
+static bool is_own_common(const struct event_shape *shape, const struct typed_field *field)
 {
 	return shape->kind == SHAPE_OF_OWN_EVENT && field->number >= OWN_FIELD_FLAGS &&
 	       field->number <= OWN_FIELD_TASK_NAME;
 }
 
 /* A field with no name, or with one that is taken, is called by its number. */
-static void add_field(struct types *types, struct shape *shape, struct typed_field field)
+static void add_field(struct types *types, struct event_shape *shape, struct typed_field field)
 {
 	SCOPED(text) numbered = { 0 };
 	bool is_usable = field.name.len && field.name.at[0] &&
@@ -62,7 +62,7 @@ static void add_field(struct types *types, struct shape *shape, struct typed_fie
 }
 
 /* The table has the fields of every kernel, so only those that occur are taken. Those that it lacks are numbered. */
-static void describe_typed(struct types *types, struct shape *shape, uint32_t number)
+static void describe_typed(struct types *types, struct event_shape *shape, uint32_t number)
 {
 	const struct typed_event *typed = typed_event_find(number);
 	struct slice listed = slice_of(typed ? typed->fields : "");
@@ -86,7 +86,7 @@ static void describe_typed(struct types *types, struct shape *shape, uint32_t nu
 	}
 }
 
-static void describe_old_generic(struct types *types, struct shape *shape, struct slice body)
+static void describe_old_generic(struct types *types, struct event_shape *shape, struct slice body)
 {
 	uint32_t count = 0;
 
@@ -114,7 +114,7 @@ static enum value_form form_of_described(uint64_t type)
 	return type == DESCRIBED_AS_SIGNED ? FORM_INT64 : FORM_UINT64;
 }
 
-static void describe_new_generic(struct types *types, struct shape *shape, struct slice descriptor)
+static void describe_new_generic(struct types *types, struct event_shape *shape, struct slice descriptor)
 {
 	struct slice message = wire_bytes(descriptor, DESCRIPTOR_MESSAGE);
 
@@ -137,7 +137,7 @@ static const char *own_name(struct types *types, struct slice descriptor, enum o
 	return name.number ? keep_name(types, name.bytes).at : NULL;
 }
 
-static void describe_own(struct types *types, struct shape *shape, struct slice descriptor)
+static void describe_own(struct types *types, struct event_shape *shape, struct slice descriptor)
 {
 	struct typed_field field = { 0 };
 
@@ -153,7 +153,7 @@ static void describe_own(struct types *types, struct shape *shape, struct slice 
 
 void types_take_sighting(struct types *types, const struct sighting *sighting)
 {
-	struct shape *shape = shape_of(types, sighting->key);
+	struct event_shape *shape = shape_of(types, sighting->key);
 
 	if (sighting->key & KEY_IS_HASH) {
 		if (!shape->name && sighting->is_own)
@@ -179,7 +179,7 @@ void types_take_compact(struct types *types, enum compact_shape compact)
 					      [SWITCH_WITH_NONE] = SWITCH_NEXT,
 					      [WAKING_WITH_FLAGS] = WAKING_FIELDS,
 					      [WAKING_WITHOUT_FLAGS] = WAKING_FIELDS };
-	struct shape *shape = shape_of(types, KEY_OF_COMPACT(compact));
+	struct event_shape *shape = shape_of(types, KEY_OF_COMPACT(compact));
 	struct typed_field field = { 0 };
 
 	if (shape->name)
@@ -198,7 +198,7 @@ uint32_t types_add_shape(struct types *types, enum shape_kind kind, const char *
 
 	for (size_t i = 0; i < count; i++)
 		key = hash_mixed(key + fields[i].form, slice_hash(fields[i].name));
-	struct shape *shape = shape_of(types, key | KEY_IS_HASH);
+	struct event_shape *shape = shape_of(types, key | KEY_IS_HASH);
 
 	if (!shape->name) {
 		shape->kind = kind;
@@ -227,7 +227,7 @@ void types_renew(struct types *types)
 	types->is_behind = true;
 }
 
-static enum slot_use use_of(const struct shape *shape, const struct typed_field *field)
+static enum slot_use use_of(const struct event_shape *shape, const struct typed_field *field)
 {
 	if (field->form == FORM_STRING || field->form == FORM_BYTES)
 		return USE_BYTES;
@@ -293,7 +293,7 @@ static struct field field_of(const struct typed_field *typed, enum slot_use use,
 	return field;
 }
 
-static void add_common_field(const struct shape *shape, struct event_type *type, struct field *fields)
+static void add_common_field(const struct event_shape *shape, struct event_type *type, struct field *fields)
 {
 	if (shape->kind == SHAPE_OF_EVENT || shape->kind == SHAPE_OF_OWN_EVENT) {
 		fields[0] = integer_field("int", 0, 4, true);
@@ -334,7 +334,7 @@ static void take_own_common(struct event_type *type, const struct field *field, 
 	type->naming_count = 1;
 }
 
-static struct layout lay_out(const struct shape *shape, struct catalog *catalog, struct event_type *type,
+static struct layout lay_out(const struct event_shape *shape, struct catalog *catalog, struct event_type *type,
 			     struct field *fields)
 {
 	struct layout layout = { .size = type->common_count * SLOT_BYTES,
@@ -366,7 +366,7 @@ static struct layout lay_out(const struct shape *shape, struct catalog *catalog,
 }
 
 /* Markers are shown, and paired, as those that a program writes to trace_marker. */
-static void choose_text(const struct shape *shape, struct catalog *catalog, struct event_type *type)
+static void choose_text(const struct event_shape *shape, struct catalog *catalog, struct event_type *type)
 {
 	bool is_print = strcmp(shape->system, "ftrace") == 0 && strcmp(shape->name, "print") == 0;
 
@@ -393,7 +393,7 @@ static void hide_restored_fields(struct field *fields)
  * Perfetto's own recorder tells the kernel's release. Other writers may not, and may store a task's raw state. trnav
  * writes a state as a number only if it is a recent kernel's.
  */
-static void name_values(const struct shape *shape, const struct event_type *type, struct field *fields,
+static void name_values(const struct event_shape *shape, const struct event_type *type, struct field *fields,
 			const char *release)
 {
 	bool is_own = shape->kind == SHAPE_OF_OWN_EVENT;
@@ -406,7 +406,7 @@ static void name_values(const struct shape *shape, const struct event_type *type
 
 static bool declare_shape(struct types *types, uint32_t number, struct error *err)
 {
-	const struct shape *shape = &types->shapes.at[number];
+	const struct event_shape *shape = &types->shapes.at[number];
 	struct catalog *catalog = &types->source->recording->catalog;
 	struct field *fields = arena_alloc(&catalog->arena, (shape->fields.count + 1) * sizeof(*fields));
 	struct event_type type = { .system = catalog_name(catalog, slice_of(shape->system)),

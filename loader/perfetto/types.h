@@ -35,7 +35,7 @@ struct sighting {
 	struct slice description;  /* a generic event's descriptor, or the body of one of the old form */
 };
 
-struct shape {
+struct event_shape {
 	enum shape_kind kind;
 	const char *system, *name;
 	const char *plain_system, *plain_name; /* an own event may have these */
@@ -67,7 +67,7 @@ struct layout {
 struct types {
 	struct source *source;
 	struct idmap keys;
-	VEC(struct shape) shapes;
+	VEC(struct event_shape) shapes;
 	struct string_table functions, names;
 	bool is_behind;
 
