@@ -7,17 +7,24 @@
 #include "model/syscalls/abi_guess.h"
 #include "model/trace.h"
 
-enum { SHOWN_NAME_SIZE = 5 * TASK_NAME_SIZE + TEXT_SLACK, NAME_CACHE_SIZE = 2048 };
+enum { SHOWN_NAME_SIZE = 5 * TASK_NAME_SIZE + TEXT_SLACK, NAME_CACHE_SIZE = 2048, MIDDLE_CACHE_SIZE = 2048 };
 
 struct task_label {
 	const struct source *source;
 	int32_t task;
 	struct name_answer answer;
-	struct slice shown; /* escaped, with readable slack; "<...>" if the name is not known */
-	char storage[SHOWN_NAME_SIZE];
 	/* A report keeps the task's column here, once it has made it. */
 	uint8_t column_len;
 	char column[TEXT_SLACK];
+	struct slice shown; /* escaped, with readable slack; "<...>" if the name is not known */
+	char storage[SHOWN_NAME_SIZE];
+};
+
+/* A report keeps the middle of a line here: the CPU, the flags and the whole seconds. They always fit. */
+struct line_middle {
+	uint64_t seconds, rest; /* what it was made from */
+	uint8_t len;
+	char text[TEXT_SLACK];
 };
 
 struct formatter {
@@ -26,6 +33,7 @@ struct formatter {
 	bool has_met_provisional; /* set on meeting a name or task that may yet change; the user clears it */
 	struct text scratch[2];
 	struct task_label labels[NAME_CACHE_SIZE];
+	struct line_middle middles[MIDDLE_CACHE_SIZE];
 	struct task_label own_label;	 /* the label of the latest row that has a name but no task id */
 	struct brief_plans *brief_plans; /* NULL until the first short text */
 	struct abi_guess abi_guesses[ABI_GUESS_COUNT];

@@ -11,7 +11,7 @@
 #include "model/coverage/cut_record.h"
 #include "model/renames.h"
 
-enum { RUNS_PER_LOCKING = 16, MOST_THREADS_CONSIDERED = 256 };
+enum { MOST_THREADS_CONSIDERED = 256 };
 
 /* From that position on, a task has this name. */
 struct change {
@@ -67,13 +67,15 @@ struct names {
 	VEC(struct task_name) old_names; /* for each stream, the old name in its latest such rename */
 	struct idmap creator_ids;
 	VEC(struct created_threads) creators;
+	int64_t applied_until; /* the time of the latest run */
+	bool is_stale;
+	bool is_extending; /* then the lock is held throughout */
 
+	/* Only one thread writes to these, so it can read them without the lock. */
 	pthread_mutex_t lock;
 	struct idmap task_ids;
 	VEC(struct task) tasks;
 	int64_t horizon;
-	int64_t applied_until; /* the time of the latest run */
-	bool is_stale;
 };
 
 static inline bool begins_after_its_row(enum naming_kind kind)
@@ -292,37 +294,66 @@ static struct change change_of(const struct names *names, const struct source *s
 				.is_unknown = vec_last(parent->changes)->is_unknown };
 }
 
-static void apply_change(struct names *names, const struct source *source, const struct pending_run *run,
-			 struct change change)
+/* Ends the open runs that are over. If @run shows another name, those that go on are resumed after it. */
+static void update_open_runs(struct names *names, struct task *task, const struct pending_run *run,
+			     const struct task_name *replaced)
 {
-	uint32_t id = idmap_add(&names->task_ids, task_key(source, run->task));
-
-	if (id == names->tasks.count)
-		vec_push(names->tasks, (struct task){ .first_kind = run->kind });
-	struct task *task = &names->tasks.at[id];
-	/*
-	 * For a task that was there already, a recorder makes up a fork and then a rename, at the same time. The task
-	 * never had its parent's name, so that is dropped.
-	 */
-	if (task->changes.count && vec_last(task->changes)->is_inherited &&
-	    vec_last(task->changes)->from.time == run->first.time)
-		task->changes.count--;
-	bool is_change = !task->changes.count || !task_name_equal(&vec_last(task->changes)->name, &change.name);
 	size_t still_open = 0;
 
 	vec_each(open, task->open_runs) {
 		if (!position_before(&run->first, &open->last))
 			continue;
-		if (is_change)
-			resume_run(names, open, run, &vec_last(task->changes)->name);
+		if (replaced)
+			resume_run(names, open, run, replaced);
 		else
 			task->open_runs.at[still_open++] = *open;
 	}
 	task->open_runs.count = still_open;
 	if (position_before(&run->first, &run->last))
 		vec_push(task->open_runs, (struct open_run){ .last = run->last, .first_row = run->first.row });
-	if (is_change)
-		vec_push(task->changes, change);
+}
+
+/*
+ * For a task that was there already, a recorder makes up a fork and then a rename, at the same time. The task never had
+ * its parent's name, so that is dropped.
+ */
+static bool has_made_up_fork(const struct task *task, const struct pending_run *run)
+{
+	return vec_last(task->changes)->is_inherited && vec_last(task->changes)->from.time == run->first.time;
+}
+
+/* Returns the name that the change replaces, or NULL if it replaces none. */
+static const struct task_name *add_to_history(struct task *task, const struct pending_run *run, struct change change)
+{
+	if (task->changes.count && has_made_up_fork(task, run))
+		task->changes.count--;
+	if (task->changes.count && task_name_equal(&vec_last(task->changes)->name, &change.name))
+		return NULL;
+	vec_push(task->changes, change);
+	return task->changes.count > 1 ? &vec_last(task->changes)[-1].name : NULL;
+}
+
+static void apply_change(struct names *names, const struct source *source, const struct pending_run *run,
+			 struct change change)
+{
+	uint32_t id = idmap_find(&names->task_ids, task_key(source, run->task));
+	struct task *task = id == IDMAP_ABSENT ? NULL : &names->tasks.at[id];
+	const struct task_name *replaced = NULL;
+
+	/* Most runs show the name that is known already, and need not hold up the threads that look names up. */
+	if (!task || has_made_up_fork(task, run) || !task_name_equal(&vec_last(task->changes)->name, &change.name)) {
+		if (!names->is_extending)
+			pthread_mutex_lock(&names->lock);
+		if (!task) {
+			idmap_add_new(&names->task_ids, task_key(source, run->task));
+			vec_push(names->tasks, (struct task){ .first_kind = run->kind });
+			task = vec_last(names->tasks);
+		}
+		replaced = add_to_history(task, run, change);
+		if (!names->is_extending)
+			pthread_mutex_unlock(&names->lock);
+	}
+	update_open_runs(names, task, run, replaced);
 }
 
 static struct created_threads *threads_created_by(struct names *names, const struct source *source, int32_t task)
@@ -499,15 +530,9 @@ void names_advance(void *context, int64_t horizon)
 	struct names *names = context;
 
 	take_blocks_of_streams(names, horizon);
-	pthread_mutex_lock(&names->lock);
-	for (size_t applied = 1;
-	     names->pending.count && (names->pending.at[0].first.time < horizon || horizon == HORIZON_END); applied++) {
+	while (names->pending.count && (names->pending.at[0].first.time < horizon || horizon == HORIZON_END))
 		apply_first_pending(names);
-		if (applied % RUNS_PER_LOCKING == 0) {
-			pthread_mutex_unlock(&names->lock);
-			pthread_mutex_lock(&names->lock);
-		}
-	}
+	pthread_mutex_lock(&names->lock);
 	names->horizon = horizon;
 	pthread_mutex_unlock(&names->lock);
 }
@@ -515,6 +540,7 @@ void names_advance(void *context, int64_t horizon)
 void names_extend(struct names *names, void (*append)(void *context), void *context)
 {
 	pthread_mutex_lock(&names->lock);
+	names->is_extending = true;
 	append(context);
 	vec_each(source, names->recording->sources) {
 		vec_each(staged, (*source)->growth.names)
@@ -524,6 +550,7 @@ void names_extend(struct names *names, void (*append)(void *context), void *cont
 	take_blocks_of_streams(names, HORIZON_END);
 	while (names->pending.count)
 		apply_first_pending(names);
+	names->is_extending = false;
 	pthread_mutex_unlock(&names->lock);
 }
 

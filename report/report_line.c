@@ -97,6 +97,10 @@ static inline void put_task(const struct row_writer *writer, struct formatter *f
 			writer->is_latency_layout || out->len - start > TEXT_SLACK ? 0 : (uint8_t)(out->len - start);
 		memcpy(label->column, out->at + start, label->column_len);
 	}
+}
+
+static void put_cpu(const struct row_writer *writer, const struct row *row, struct text *out)
+{
 	if (UNLIKELY(row->event->cpu == CPU_UNKNOWN)) {
 		text_string(out, writer->is_latency_layout ? "---" : "[---] ");
 	} else if (UNLIKELY(writer->is_latency_layout)) {
@@ -125,58 +129,88 @@ static int64_t as_shown(const struct row_writer *writer, const struct row *row, 
 	return (int64_t)(shown < 0 ? -rounded(writer, -(uint64_t)shown) : rounded(writer, (uint64_t)shown));
 }
 
-/*
- * Writes "   13.960086". This is the fast path for nearly every line, so it makes eight digits at a time in a word,
- * and turns the leading zeros into spaces with a mask.
- */
-static inline __attribute__((always_inline)) void put_short_time(uint32_t seconds, uint32_t part, bool has_nanoseconds,
-								 struct text *out)
-{
-	const uint64_t zeros = 0x3030303030303030, spaces = 0x2020202020202020;
-	uint64_t digits = number_eight_digits(seconds);
-	uint64_t leading = ((uint64_t)1 << (__builtin_ctzll(digits | UINT64_C(1) << 56) & ~7)) - 1;
-	char *at = text_room(out, sizeof("99999.123456789")), *end = at + sizeof("99999.") - 1;
+/* A time as it is shown. */
+struct shown_time {
+	uint64_t seconds;
+	uint32_t fraction;
+	bool is_negative;
+};
 
-	number_store(at, (digits | (spaces & leading) | (zeros & ~leading)) >> 24 | (uint64_t)'.' << 40);
-	if (has_nanoseconds) {
-		*end = (char)('0' + part / 100000000);
-		number_store(end + 1, number_eight_digits(part % 100000000) | zeros);
-		end += 9;
-	} else {
-		number_store(end, (number_eight_digits(part) | zeros) >> 16);
-		end += 6;
-	}
-	out->len += (size_t)(end - at);
-}
-
-static inline __attribute__((always_inline)) void put_time(const struct row_writer *writer, const struct row *row,
-							   struct text *out)
+static inline struct shown_time shown_time_of(const struct row_writer *writer, const struct row *row)
 {
 	int64_t time = row_writer_time(writer, row);
-	uint64_t magnitude = time < 0 ? -(uint64_t)time : (uint64_t)time;
+	uint64_t units = rounded(writer, time < 0 ? -(uint64_t)time : (uint64_t)time);
 
-	if (UNLIKELY(row->event->time == NO_TIME)) {
-		text_char(out, '-');
-	} else if (UNLIKELY(row->stream->buffer->is_in_ticks)) {
-		put_right_aligned(out, magnitude, time < 0, TICKS_WIDTH);
+	if (writer->has_nanoseconds)
+		return (struct shown_time){ units / SECOND, (uint32_t)(units % SECOND), time < 0 };
+	return (struct shown_time){ units / 1000000, (uint32_t)(units % 1000000), time < 0 };
+}
+
+static void put_seconds(struct shown_time time, struct text *out)
+{
+	put_right_aligned(out, time.seconds, time.is_negative, SECONDS_WIDTH);
+	text_char(out, '.');
+}
+
+static inline void put_fraction(const struct row_writer *writer, uint32_t fraction, struct text *out)
+{
+	if (writer->has_nanoseconds) {
+		text_char(out, (char)('0' + fraction / 100000000));
+		text_short_decimal(out, fraction % 100000000, 8);
 	} else {
-		uint64_t unit = writer->has_nanoseconds ? SECOND : 1000000;
-		uint64_t seconds = writer->has_nanoseconds ? magnitude / SECOND : rounded(writer, magnitude) / 1000000;
-		uint32_t part = (uint32_t)(rounded(writer, magnitude) - seconds * unit);
-
-		if (LIKELY(time >= 0 && seconds < 100000)) {
-			put_short_time((uint32_t)seconds, part, writer->has_nanoseconds, out);
-			return;
-		}
-		put_right_aligned(out, seconds, time < 0, SECONDS_WIDTH);
-		text_char(out, '.');
-		text_padded_decimal(out, part, writer->has_nanoseconds ? 9 : 6);
+		text_short_decimal(out, fraction, 6);
 	}
 }
 
 void report_line_time(const struct row_writer *writer, const struct row *row, struct text *out)
 {
-	put_time(writer, row, out);
+	if (row->event->time == NO_TIME) {
+		text_char(out, '-');
+	} else if (row->stream->buffer->is_in_ticks) {
+		int64_t ticks = row_writer_time(writer, row);
+
+		put_right_aligned(out, ticks < 0 ? -(uint64_t)ticks : (uint64_t)ticks, ticks < 0, TICKS_WIDTH);
+	} else {
+		struct shown_time time = shown_time_of(writer, row);
+
+		put_seconds(time, out);
+		put_fraction(writer, time.fraction, out);
+	}
+}
+
+/* Writes "[002] d.h2.    13.960086". All but the fraction is the same in many lines, so it is cached. */
+static inline void put_cpu_flags_and_time(const struct row_writer *writer, struct formatter *formatter,
+					  const struct row *row, struct text *out)
+{
+	struct context_flags context = context_flags_of(row->type, row->payload);
+
+	if (UNLIKELY(row->event->time == NO_TIME || row->stream->buffer->is_in_ticks)) {
+		put_cpu(writer, row, out);
+		context_flags_letters(context, out);
+		text_repeat(out, ' ', row->event->time == NO_TIME);
+		report_line_time(writer, row, out);
+		return;
+	}
+	struct shown_time time = shown_time_of(writer, row);
+	uint64_t rest = (uint64_t)row->event->cpu << 32 | (uint32_t)context.flags << 16 | context.preempt_count << 8 |
+			context.is_known << 3 | context.lacks_count << 2 | time.is_negative << 1 |
+			writer->is_latency_layout;
+	struct line_middle *cached = &formatter->middles[idmap_hash(rest) % MIDDLE_CACHE_SIZE];
+	size_t start = out->len;
+
+	if (LIKELY(cached->seconds == time.seconds && cached->rest == rest && cached->len)) {
+		text_add_padded(out, (struct slice){ cached->text, cached->len });
+	} else {
+		put_cpu(writer, row, out);
+		context_flags_letters(context, out);
+		text_char(out, ' ');
+		put_seconds(time, out);
+		*cached = (struct line_middle){ .seconds = time.seconds,
+						.rest = rest,
+						.len = (uint8_t)(out->len - start) };
+		memcpy(cached->text, out->at + start, sizeof(cached->text));
+	}
+	put_fraction(writer, time.fraction, out);
 }
 
 void report_line_difference(int64_t shown, int64_t shown_before, struct text *out)
@@ -230,10 +264,7 @@ void report_line_format(const void *context, struct formatter *formatter, const 
 		return;
 	}
 	put_task(writer, formatter, row, out);
-	context_flags_letters(context_flags_of(row->type, row->payload), out);
-	if (LIKELY(!row->stream->buffer->is_in_ticks) || row->event->time == NO_TIME)
-		text_char(out, ' ');
-	put_time(writer, row, out);
+	put_cpu_flags_and_time(writer, formatter, row, out);
 	text_char(out, ':');
 	if (UNLIKELY(writer->shows_time_difference))
 		put_difference(writer, row, previous_time, out);

@@ -48,3 +48,13 @@ static inline uint64_t extend(uint64_t value, unsigned size, bool is_signed)
 
 	return is_signed ? (uint64_t)((int64_t)(value << spare) >> spare) : value << spare >> spare;
 }
+
+/* Each size has a branch of its own, in which the extension takes one instruction. */
+static inline uint64_t load_integer(const void *at, unsigned size, bool swap, bool is_signed)
+{
+	if (size == 8)
+		return load_u64(at, swap);
+	if (size == 4)
+		return extend(load_u32(at, swap), 4, is_signed);
+	return size == 2 ? extend(load_u16(at, swap), 2, is_signed) : extend(*(const uint8_t *)at, 1, is_signed);
+}

@@ -33,8 +33,11 @@ bool text_drain(struct text *text, text_sink *sink);
 /* Make room for @extra more bytes and return where they go. The caller adds to len. */
 static inline __attribute__((always_inline)) char *text_room(struct text *text, size_t extra)
 {
-	if (UNLIKELY(text->len + extra + TEXT_SLACK > text->capacity || !text->at))
+	if (UNLIKELY(text->len + extra + TEXT_SLACK > text->capacity))
 		text_grow(text, extra);
+	/* A text with any capacity has storage, which the compiler cannot tell. */
+	if (!text->at)
+		__builtin_unreachable();
 	return text->at + text->len;
 }
 

@@ -216,8 +216,8 @@ static inline bool field_integer(const struct field *field, struct slice payload
 	if (UNLIKELY((size_t)field->offset + field->element_size > payload.len))
 		read = field_find_integer(field, payload);
 	else
-		read.bits = extend(load_unsigned(payload.at + field->offset, field->element_size, field->swap),
-				   field->element_size, field->is_signed);
+		read.bits =
+			load_integer(payload.at + field->offset, field->element_size, field->swap, field->is_signed);
 	if (!read.is_present)
 		return false;
 	*value = read.bits;
@@ -263,6 +263,5 @@ static inline bool field_whole_string(const struct field *field, struct slice pa
 /* Returns one integer of an array, whose @bytes are from field_bytes(). The caller checks the @index. */
 static inline uint64_t field_element(const struct field *field, struct slice bytes, size_t index)
 {
-	return extend(load_unsigned(bytes.at + index * field->element_size, field->element_size, field->swap),
-		      field->element_size, field->is_signed);
+	return load_integer(bytes.at + index * field->element_size, field->element_size, field->swap, field->is_signed);
 }
