@@ -1,324 +1,26 @@
 #include "cli/arguments.h"
 
 #include <getopt.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "base/text/nearest.h"
 #include "cli/commands/commands.h"
 #include "cli/messages.h"
+#include "cli/option_effects.h"
 #include "cli/refusal.h"
 #include "cli/report_options.h"
-
-enum { MOST_THREADS = 1024 };
 
 /* getopt_long() returns this for a word that is no option, as the list of options begins with "-". */
 enum { GETOPT_OPERAND = 1 };
 
-static bool parse_format(const char *name, bool may_be_xml, enum row_format *format)
-{
-	static const char *const names[] = {
-		[FORMAT_TEXT] = "text", [FORMAT_JSONL] = "jsonl", [FORMAT_CSV] = "csv", [FORMAT_XML] = "xml"
-	};
-
-	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		if (strcmp(name, names[i]) == 0 && (i != FORMAT_XML || may_be_xml)) {
-			*format = (enum row_format)i;
-			return true;
-		}
-	}
-	return complain("--format: \"%s\" is not text, %s", name, may_be_xml ? "jsonl, csv or xml" : "jsonl or csv");
-}
-
-static bool parse_threads(const char *text, unsigned *threads)
-{
-	struct slice rest = slice_of(text);
-	uint64_t count;
-
-	if (!slice_eat_number(&rest, 10, &count) || rest.len || !count || count > MOST_THREADS)
-		return complain("--threads: \"%s\" is not a number from 1 to %d", text, MOST_THREADS);
-	*threads = (unsigned)count;
-	return true;
-}
-
-static bool parse_count(const char *option, const char *text, const char *things, uint64_t *count)
-{
-	struct slice rest = slice_of(text);
-
-	return (slice_eat_number(&rest, 10, count) && !rest.len && *count) ||
-	       complain("%s: \"%s\" is not a number of %s, from 1 up", option, text, things);
-}
-
-/* The units are the decimal ones in which sizes are shown. */
-static bool parse_size(const char *text, uint64_t *size)
-{
-	static const char *const units[] = { "", "k", "M", "G", "T" };
-	struct slice rest = slice_of(text);
-	bool has_number = slice_eat_number(&rest, 10, size) && *size;
-
-	rest.len -= rest.len && rest.at[rest.len - 1] == 'B';
-	for (size_t i = 0; has_number && i < COUNT_OF(units); i++) {
-		if (rest.len == strlen(units[i]) && strncasecmp(rest.at, units[i], rest.len) == 0)
-			return true;
-		has_number = !__builtin_mul_overflow(*size, 1000, size);
-	}
-	return complain("--max-size: \"%s\" is not a size, such as 500M or 2G", text);
-}
-
-static bool parse_task(const char *text, struct task_choice *tasks)
-{
-	return task_choice_parse(tasks, text) || complain("--task: \"%s\" is not a thread's id or name", text);
-}
-
-static bool parse_offset(const char *text, int64_t *offset)
-{
-	struct slice rest = slice_of(text);
-	bool is_negative = slice_eat(&rest, "-");
-	uint64_t magnitude;
-
-	slice_eat(&rest, "+");
-	if (!slice_eat_number(&rest, 10, &magnitude) || rest.len || magnitude > INT64_MAX)
-		return complain("--ts-offset: \"%s\" is not a whole number", text);
-	*offset = is_negative ? -(int64_t)magnitude : (int64_t)magnitude;
-	return true;
-}
-
-/* Returns the flag that the option sets, or NULL if it sets none. */
-static bool *flag_for(struct arguments *arguments, int id)
-{
-	switch (id) {
-	case 'h':
-		return &arguments->wants_help;
-	case OPTION_VERSION:
-		return &arguments->wants_version;
-	case 'v':
-		return &arguments->is_excluding;
-	case 'I':
-		return &arguments->hides_hard_interrupts;
-	case 'S':
-		return &arguments->hides_soft_interrupts;
-	case 't':
-		return &arguments->has_nanoseconds;
-	case 'l':
-		return &arguments->is_latency_layout;
-	case 'R':
-		return &arguments->is_all_raw;
-	case OPTION_BRIEF:
-		return &arguments->is_brief;
-	case OPTION_COUNT:
-		return &arguments->counts;
-	case OPTION_TS_DIFF:
-		return &arguments->shows_time_difference;
-	case OPTION_ALIGN_TS:
-		return &arguments->aligns_times;
-	case OPTION_RAW_TS:
-		return &arguments->trace.open.raw_times;
-	case OPTION_NODATE:
-		return &arguments->trace.open.ignore_date;
-	case OPTION_REVERSE:
-		return &arguments->is_reversed;
-	case OPTION_BOTTOM_UP:
-		return &arguments->is_bottom_up;
-	case OPTION_TASKS:
-		return &arguments->shows_tasks;
-	case OPTION_HISTOGRAM:
-		return &arguments->shows_histogram;
-	case OPTION_STEPS:
-		return &arguments->shows_steps;
-	case OPTION_HEAT:
-		return &arguments->shows_heat;
-	case OPTION_REAL_TIME:
-		return &arguments->tasks.is_real_time_only;
-	case OPTION_FOLLOW:
-		return &arguments->follows;
-	case OPTION_ASCII:
-		return &arguments->is_ascii;
-	case OPTION_FORCE:
-		return &arguments->export.may_replace;
-	case OPTION_NO_NOTES:
-		return &arguments->omits_notes;
-	case OPTION_TOD:
-		return &arguments->export.uses_time_of_day;
-	case OPTION_ALL:
-		return &arguments->shows_all;
-	default:
-		return NULL;
-	}
-}
-
-static bool choose_for_export(bool (*chooser)(struct export_options *, const char *, struct error *),
-			      struct arguments *arguments, const char *option, const char *word)
-{
-	struct error err = { 0 };
-
-	return chooser(&arguments->export, word, &err) || complain("%s: %s", option, err.text);
-}
-
-static bool choose_weighing(struct arguments *arguments, enum weighing weighing)
-{
-	if (arguments->weighing != WEIGH_EVENTS && arguments->weighing != weighing)
-		return complain("--wall includes the time of --off-cpu, so give only one of them");
-	arguments->weighing = arguments->export.weighing = weighing;
-	return true;
-}
-
-static void apply_plugin_option(struct plugin_options *plugins, int id, const char *value)
-{
-	if (id == 'N')
-		plugins->use = PLUGINS_NOWHERE;
-	else if (id == OPTION_PLUGINS && plugins->use != PLUGINS_NOWHERE)
-		plugins->use = PLUGINS_EVERYWHERE;
-	else if (id == 'n')
-		vec_push(plugins->unhandled_events, value);
-	else if (id == 'O')
-		vec_push(plugins->settings, value);
-}
-
-/* Returns true for an option that is no count. */
-static bool apply_count(struct arguments *arguments, int id, const char *value)
-{
-	switch (id) {
-	case OPTION_EVERY:
-		return parse_count("--every", value, "events", &arguments->every);
-	case OPTION_TOP:
-		return parse_count("--top", value, "rows", &arguments->top);
-	case OPTION_DEPTH:
-		return parse_count("--depth", value, "levels", &arguments->depth);
-	case OPTION_COLUMNS:
-		return parse_count("--columns", value, "columns", &arguments->columns);
-	case OPTION_ROWS:
-		return parse_count("--rows", value, "rows", &arguments->rows);
-	default:
-		return true;
-	}
-}
-
-static void apply_diff_option(struct arguments *arguments, int id, const char *value)
-{
-	if (id == OPTION_BEFORE)
-		arguments->before = value;
-	else if (id == OPTION_AFTER)
-		arguments->after = value;
-	else if (id == OPTION_FAIL_IF)
-		vec_push(arguments->conditions, value);
-}
-
-static bool apply_option(struct arguments *arguments, int id, const char *value)
-{
-	bool *flag = flag_for(arguments, id);
-
-	if (flag)
-		*flag = true;
-	apply_plugin_option(&arguments->trace.plugins, id, value);
-	apply_diff_option(arguments, id, value);
-	switch (id) {
-	case 'i':
-		vec_push(arguments->files, (struct source_request){ .path = value });
-		return true;
-	case 'F':
-		vec_push(arguments->filters,
-			 (struct filter_argument){ .text = value, .is_excluding = arguments->is_excluding });
-		return true;
-	case 'r':
-		vec_push(arguments->raw_events, value);
-		return true;
-	case OPTION_CPU:
-		vec_push(arguments->cpu_lists, value);
-		return true;
-	case OPTION_SINCE:
-		arguments->since = value;
-		return true;
-	case OPTION_UNTIL:
-		arguments->until = value;
-		return true;
-	case OPTION_FIELDS:
-		arguments->fields = value;
-		return true;
-	case OPTION_COMPRESSION:
-		return choose_for_export(export_choose_compression, arguments, "--compression", value);
-	case OPTION_FILE_VERSION:
-		return choose_for_export(export_choose_file_version, arguments, "--file-version", value);
-	case OPTION_NAMES:
-		return choose_for_export(export_choose_names, arguments, "--names", value);
-	case OPTION_WHY:
-		return choose_for_export(export_choose_explained_task, arguments, "--why", value);
-	case 'o':
-		arguments->output = value;
-		return true;
-	case OPTION_FORMAT:
-		if (arguments->command == COMMAND_EXPORT)
-			return choose_for_export(export_choose_format, arguments, "--format", value);
-		return parse_format(value, arguments->command == COMMAND_STATE, &arguments->format);
-	case OPTION_AT:
-		arguments->at = value;
-		return true;
-	case OPTION_BY:
-		arguments->by = value;
-		return true;
-	case OPTION_OF:
-		arguments->of = value;
-		return true;
-	case OPTION_SORT:
-		arguments->sort = value;
-		return true;
-	case OPTION_OFF_CPU:
-	case OPTION_WALL:
-		return choose_weighing(arguments, id == OPTION_WALL ? WEIGH_WALL : WEIGH_OFF_CPU);
-	case OPTION_LEAST:
-		arguments->least = value;
-		return true;
-	case OPTION_TASK:
-		return parse_task(value, &arguments->tasks);
-	case OPTION_NAME:
-		arguments->name = value;
-		return true;
-	case OPTION_BEGIN:
-		arguments->begin = value;
-		return true;
-	case OPTION_END:
-		arguments->end = value;
-		return true;
-	case OPTION_KEY:
-		arguments->keys = value;
-		return true;
-	case OPTION_STOP_ON:
-		arguments->stop_on = value;
-		arguments->follows = true;
-		return true;
-	case OPTION_MAX_SIZE:
-		return parse_size(value, &arguments->trace.open.most_kept);
-	case OPTION_THREADS:
-		return parse_threads(value, &arguments->trace.threads);
-	case OPTION_TS_OFFSET:
-		return parse_offset(value, arguments->files.count ? &vec_last(arguments->files)->time_offset
-								  : &arguments->trace.open.time_offset);
-	case OPTION_KALLSYMS:
-		arguments->trace.open.kallsyms_path = value;
-		return true;
-	case OPTION_SYMFS:
-		arguments->trace.open.symfs = value;
-		return true;
-	default:
-		return apply_count(arguments, id, value) && report_options_apply(arguments, id, value);
-	}
-}
-
-/* Returns the name in "--name" or "--name=value", and nothing for any other word. */
-static struct slice long_name(const char *word)
-{
-	struct slice given = slice_of(word);
-
-	return slice_eat(&given, "--") ? slice_cut(&given, '=') : slice_of("");
-}
-
 static bool take_option(struct arguments *arguments, int id, const char *word, bool may_report)
 {
 	unsigned commands = arguments->command | (may_report ? COMMAND_REPORT : 0);
-	struct slice name = long_name(word);
+	struct slice name = option_long_name(word);
 	SCOPED(text) spelling = { 0 };
 
 	if (id == GETOPT_OPERAND)
-		return apply_option(arguments, 'i', optarg);
+		return option_apply(arguments, 'i', optarg);
 	if (id == '?' && strncmp(word, "--", 2) != 0)
 		return complain("option -%c is not supported; see trnav --help", optopt);
 	if (id == '?')
@@ -333,7 +35,7 @@ static bool take_option(struct arguments *arguments, int id, const char *word, b
 	option_spell(spec, &spelling);
 	if (id == ':')
 		return complain("option %s needs a value: %s", text_terminated(&spelling), spec->value);
-	return apply_option(arguments, id, optarg);
+	return option_apply(arguments, id, optarg);
 }
 
 /* Refuses a word that is no file, but is a command's name or nearly one. */
@@ -390,7 +92,7 @@ static bool resolve_paths(struct arguments *arguments)
 		standard_inputs += strcmp(file->path, "-") == 0;
 	}
 	if (!arguments->files.count)
-		apply_option(arguments, 'i',
+		option_apply(arguments, 'i',
 			     access("trace.dat", F_OK) != 0 && access("perf.data", F_OK) == 0 ? "perf.data"
 											      : "trace.dat");
 	return standard_inputs < 2 || complain("standard input can be read only once");
@@ -415,7 +117,6 @@ static bool check_following(const struct arguments *arguments, bool is_report)
 			"--follow and --stop-on print events as they come, so they take no --count or --align-ts");
 	if (is_report && !arguments->follows && arguments->trace.open.most_kept)
 		return complain("--max-size goes with --follow");
-
 	return true;
 }
 
@@ -497,7 +198,7 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv)
 	if (!take_options(arguments, argc, argv, is_piped))
 		return false;
 	for (; optind < argc; optind++)
-		apply_option(arguments, 'i', argv[optind]);
+		option_apply(arguments, 'i', argv[optind]);
 	if (arguments->is_quiet)
 		silence_warnings();
 	if (!arguments->wants_help && !arguments->wants_version &&

@@ -96,11 +96,17 @@ enum long_option {
 	OPTION_VERSION,
 };
 
+/* What an option does to its member of struct arguments. cli/option_effects.c has whatever else any of them does. */
+enum option_effect { EFFECT_OTHER, EFFECT_SETS, EFFECT_KEEPS, EFFECT_COUNTS };
+
 struct option_spec {
 	int id;		   /* its letter, or a long_option */
 	const char *name;  /* NULL for a letter alone */
 	const char *value; /* NULL if it takes none */
 	unsigned commands; /* that take it */
+	enum option_effect effect;
+	size_t member;	     /* its offset */
+	const char *counted; /* for EFFECT_COUNTS, as in "rows" */
 	const char *help;
 	const char *heading; /* of the group in --help that it begins, or NULL */
 };
@@ -113,6 +119,8 @@ const struct option_spec *option_with_id(int id);
 
 /* Appends the option as it is typed, such as "-F" or "--since". */
 void option_spell(const struct option_spec *spec, struct text *out);
+/* Returns the name in "--name" or "--name=value", and nothing for any other word. */
+struct slice option_long_name(const char *word);
 void options_usage(struct text *out);
 
 /* @commands are bits. --stop-on brings the options that narrow its spans. */

@@ -66,17 +66,7 @@ bool report_options_apply(struct arguments *arguments, int id, const char *value
 		arguments->listing = listing_of(id);
 		arguments->listing_option = id;
 	}
-	arguments->lists_first_times |= id == OPTION_FIRST_EVENT;
-	arguments->lists_last_times |= id == OPTION_LAST_EVENT;
-	arguments->shows_wakeups |= id == 'w';
-	arguments->shows_page_starts |= id == OPTION_BOUNDARY;
-	arguments->checks_times |= id == OPTION_TS_CHECK;
-	arguments->shows_graph |= id == OPTION_GRAPH;
-	arguments->is_quiet |= id == 'q';
 	switch (id) {
-	case OPTION_EVENT:
-		arguments->format_pattern = value;
-		return true;
 	case OPTION_PID:
 		vec_push(arguments->pid_lists, value);
 		return check_pid_list(value);

@@ -146,17 +146,22 @@ void cell_print(const struct table *table, enum cell_type type, const struct cel
 	}
 }
 
-void table_print_cell(const struct table *table, size_t line, size_t column, struct text *out)
+void table_print_row_cell(const struct table *table, size_t row, size_t column, struct text *out)
 {
 	SCOPED(text) scratch = { 0 };
 
-	if (line == table->row_count && column_is_text(&table->columns.at[column])) {
+	if (row == table->row_count && column_is_text(&table->columns.at[column])) {
 		text_string(out, column ? "" : "(all)");
 		return;
 	}
-	struct cell cell = table_cell(table, line, column, &scratch);
+	struct cell cell = cell_of_row(table, row, column, &scratch);
 
 	cell_print(table, table->columns.at[column].type, &cell, out);
+}
+
+void table_print_cell(const struct table *table, size_t line, size_t column, struct text *out)
+{
+	table_print_row_cell(table, table_row_at(table, line), column, out);
 }
 
 /* The column must have numbers, which need no scratch space. */

@@ -125,5 +125,7 @@ double table_bar(const struct table *table, size_t line);
 /* These write titles and cells for people, escaped for display. */
 void table_print_title(const struct table *table, size_t column, struct text *out);
 void table_print_cell(const struct table *table, size_t line, size_t column, struct text *out);
+/* This one takes the maker's number for the row. */
+void table_print_row_cell(const struct table *table, size_t row, size_t column, struct text *out);
 struct short_text billionths_text(int64_t number);
 void cell_print(const struct table *table, enum cell_type type, const struct cell *cell, struct text *out);

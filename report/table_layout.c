@@ -1,33 +1,31 @@
 #include "report/table_layout.h"
 
-static int measure_cell(const struct table *table, size_t line, size_t column, int (*width_of)(struct slice text),
+static int measure_cell(const struct table *table, size_t row, size_t column, int (*width_of)(struct slice text),
 			struct text *cell)
 {
 	cell->len = 0;
-	table_print_cell(table, line, column, cell);
+	table_print_row_cell(table, row, column, cell);
 	return width_of(text_slice(cell));
 }
 
 void table_measure(struct table *table, size_t lines, int (*width_of)(struct slice text))
 {
 	SCOPED(text) cell = { 0 };
-	uint32_t *order = table->order;
-
 	/* If every row counts, any order will do, and that of the maker reads memory far faster. */
-	if (lines >= table->row_count)
-		table->order = NULL;
+	bool is_whole = lines >= table->row_count;
+
 	for (size_t column = 0; column < table->columns.count; column++) {
 		cell.len = 0;
 		table_print_title(table, column, &cell);
 		int width = width_of(text_slice(&cell));
 
 		for (size_t line = 0; line < MIN(lines, table->row_count); line++)
-			width = MAX(width, measure_cell(table, line, column, width_of, &cell));
+			width = MAX(width, measure_cell(table, is_whole ? line : table_row_at(table, line), column,
+							width_of, &cell));
 		if (table->has_total)
 			width = MAX(width, measure_cell(table, table->row_count, column, width_of, &cell));
 		table->columns.at[column].content_width = width;
 	}
-	table->order = order;
 }
 
 void table_space_out(struct table *table, struct table_spacing spacing)

@@ -108,26 +108,23 @@ static struct program *finish(struct steps *steps, struct arena *arena)
 	return program;
 }
 
-static void choose_shortcut(struct print_step *step)
+/* Returns the shortcut of a conversion that prints a number or a string as it is, or else SHORTCUT_NONE. */
+static enum shortcut plain_shortcut(const struct print_step *step)
 {
 	const struct conversion *how = &step->conversion;
 	bool pads_with_zeros = how->is_zero_padded && !how->is_left && how->width <= 16;
 
-	/* A cast that keeps all the bytes that the conversion prints changes nothing. */
-	while (how->letter != 's' && how->letter != 'p' && step->value->kind == EXPR_CAST &&
-	       step->value->type.size >= how->size)
-		step->value = step->value->operands[0];
 	if (how->takes_width || how->precision != NO_PRECISION || how->has_plus || how->has_space || how->is_alternate)
-		return;
-	if (how->letter == 's' && !how->width && step->value->kind == EXPR_FIELD_BYTES)
-		step->shortcut = SHORTCUT_STRING;
-	else if (step->value->class != VALUE_INTEGER || (how->width && !pads_with_zeros))
-		return;
-	else if (how->letter == 'd' || how->letter == 'u')
-		step->shortcut = SHORTCUT_DECIMAL;
-	else if (how->letter == 'x')
-		step->shortcut = SHORTCUT_HEX;
-	step->min_digits = (uint8_t)MAX(how->width, 1);
+		return SHORTCUT_NONE;
+	if (how->letter == 's')
+		return !how->width && step->value->kind == EXPR_FIELD_BYTES ? SHORTCUT_STRING : SHORTCUT_NONE;
+	if (step->value->class != VALUE_INTEGER || (how->width && !pads_with_zeros))
+		return SHORTCUT_NONE;
+	if (how->letter == 'p')
+		return how->extension.len || how->width ? SHORTCUT_NONE : SHORTCUT_POINTER;
+	if (how->letter == 'd' || how->letter == 'u')
+		return SHORTCUT_DECIMAL;
+	return how->letter == 'x' ? SHORTCUT_HEX : SHORTCUT_NONE;
 }
 
 /* Returns NULL unless the step's text depends on nothing but one integer field. */
@@ -143,15 +140,17 @@ static const struct field *only_field_of(const struct print_step *step, const st
 	return field->kind == FIELD_INTEGER && field->place == PLACE_FIXED ? field : NULL;
 }
 
-static void choose_other_shortcut(struct print_step *step, const struct event_type *type)
+static void choose_shortcut(struct print_step *step, const struct event_type *type)
 {
 	const struct conversion *how = &step->conversion;
-	bool is_integer = step->value->class == VALUE_INTEGER;
 
-	if (how->letter == 'p' && !how->extension.len && !how->width && !step->width && is_integer)
-		step->shortcut = SHORTCUT_POINTER;
-	else if ((how->letter == 's' || how->letter == 'p' || how->letter == 'c') &&
-		 (step->named_field = only_field_of(step, type)))
+	/* A cast that keeps all the bytes that the conversion prints changes nothing. */
+	while (!strchr("sp", how->letter) && step->value->kind == EXPR_CAST && step->value->type.size >= how->size)
+		step->value = step->value->operands[0];
+	step->shortcut = plain_shortcut(step);
+	step->min_digits = (uint8_t)MAX(how->width, 1);
+	if (step->shortcut == SHORTCUT_NONE && strchr("spc", how->letter) &&
+	    (step->named_field = only_field_of(step, type)))
 		step->shortcut = SHORTCUT_NAME;
 }
 
@@ -212,9 +211,7 @@ static struct program *compile(struct catalog *catalog, const struct event_type 
 		if (step->conversion.takes_precision)
 			step->precision = next_argument(&parser);
 		step->value = next_argument(&parser);
-		choose_shortcut(step);
-		if (step->shortcut == SHORTCUT_NONE)
-			choose_other_shortcut(step, type);
+		choose_shortcut(step, type);
 		if (step->value->has_unknown && step->value->kind != EXPR_FOREIGN_CALL)
 			is_incomplete = true;
 		else

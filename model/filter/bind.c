@@ -149,6 +149,48 @@ static bool bind_in_messages(struct filter_parser *parser, struct slice name, st
 	return is_in_scope;
 }
 
+struct name_offer {
+	struct nearest *nearest;
+	struct arena *arena;
+};
+
+static void offer_message_name(void *context, const char *name)
+{
+	struct name_offer *offer = context;
+
+	nearest_offer(offer->nearest, arena_slice(offer->arena, slice_of(name)));
+}
+
+static struct node *fail_unknown(struct filter_parser *parser, const struct node *word, struct nearest nearest)
+{
+	struct slice index = word->source;
+	struct slice stem = slice_cut(&index, '[');
+
+	parser->lacks_name |= !parser->err->is_set;
+
+	if (index.len && (bind_is_builtin(stem) || bind_is_field(parser, stem)))
+		return parser_fail(parser, word->source.at, "%.*s is not an array of integers", SLICE_ARGS(stem));
+	if (index.len)
+		nearest = (struct nearest){ .wanted = stem };
+	for (const struct builtin_name *builtin = builtin_names; builtin->name; builtin++)
+		nearest_offer(&nearest, slice_of(builtin->name));
+	each_type_in_scope(parser, i) {
+		const struct event_type *type = parser->catalog->types.at[i];
+
+		if (slice_is(word->source, type->name))
+			return parser_fail(parser, word->source.at, "%s is an event, not a field; put a colon after it",
+					   type->name);
+		for (unsigned f = 0; f < type->field_count; f++)
+			nearest_offer(&nearest, slice_of(type->fields[f].name));
+	}
+	messages_visit_names(parser->filter->trace, offer_message_name,
+			     &(struct name_offer){ .nearest = &nearest, .arena = &parser->filter->arena });
+	if (nearest.best.len)
+		return parser_fail(parser, word->source.at, "no field \"%.*s\" in this recording; did you mean %.*s?",
+				   SLICE_ARGS(word->source), SLICE_ARGS(nearest.best));
+	return parser_fail(parser, word->source.at, "no field \"%.*s\" in this recording", SLICE_ARGS(word->source));
+}
+
 /* A name that no event declares is looked for in messages last, so that a word in one hides no constant. */
 struct node *bind_message_field(struct filter_parser *parser, const struct node *word, struct nearest nearest)
 {
@@ -330,48 +372,6 @@ static const struct node *leading_field(const struct node *node)
 	while (node && node->kind == NODE_ARITHMETIC)
 		node = node->left;
 	return node && node->kind == NODE_FIELD ? node : NULL;
-}
-
-struct name_offer {
-	struct nearest *nearest;
-	struct arena *arena;
-};
-
-static void offer_message_name(void *context, const char *name)
-{
-	struct name_offer *offer = context;
-
-	nearest_offer(offer->nearest, arena_slice(offer->arena, slice_of(name)));
-}
-
-struct node *fail_unknown(struct filter_parser *parser, const struct node *word, struct nearest nearest)
-{
-	struct slice index = word->source;
-	struct slice stem = slice_cut(&index, '[');
-
-	parser->lacks_name |= !parser->err->is_set;
-
-	if (index.len && (bind_is_builtin(stem) || bind_is_field(parser, stem)))
-		return parser_fail(parser, word->source.at, "%.*s is not an array of integers", SLICE_ARGS(stem));
-	if (index.len)
-		nearest = (struct nearest){ .wanted = stem };
-	for (const struct builtin_name *builtin = builtin_names; builtin->name; builtin++)
-		nearest_offer(&nearest, slice_of(builtin->name));
-	each_type_in_scope(parser, i) {
-		const struct event_type *type = parser->catalog->types.at[i];
-
-		if (slice_is(word->source, type->name))
-			return parser_fail(parser, word->source.at, "%s is an event, not a field; put a colon after it",
-					   type->name);
-		for (unsigned f = 0; f < type->field_count; f++)
-			nearest_offer(&nearest, slice_of(type->fields[f].name));
-	}
-	messages_visit_names(parser->filter->trace, offer_message_name,
-			     &(struct name_offer){ .nearest = &nearest, .arena = &parser->filter->arena });
-	if (nearest.best.len)
-		return parser_fail(parser, word->source.at, "no field \"%.*s\" in this recording; did you mean %.*s?",
-				   SLICE_ARGS(word->source), SLICE_ARGS(nearest.best));
-	return parser_fail(parser, word->source.at, "no field \"%.*s\" in this recording", SLICE_ARGS(word->source));
 }
 
 static struct node *errno_node(struct filter_parser *parser, const struct node *word, int number)

@@ -38,10 +38,9 @@ struct name_search search_names(struct filter_parser *parser, const struct node 
 
 /* Resolves a word that is no field, as a name that the field @beside it is shown as, or as an errno. */
 struct node *resolve_word(struct filter_parser *parser, struct node *word, const struct node *beside);
-struct node *fail_unknown(struct filter_parser *parser, const struct node *word, struct nearest nearest);
 const char *bind_remark(struct filter_parser *parser, const char *format, ...) PRINTF_LIKE(2);
 
-/* Binds a word that is no declared field to a value in messages, or else fails as fail_unknown() does. */
+/* Binds a word that is no declared field to a value in messages, or else fails and offers the nearest name. */
 struct node *bind_message_field(struct filter_parser *parser, const struct node *word, struct nearest nearest);
 void fail_only_address(struct filter_parser *parser, const struct node *field, const struct node *where);
 struct node *fail_doubtful_number(struct filter_parser *parser, const struct node *field);
