@@ -207,6 +207,7 @@ static void write_record(const struct diagnosis *diagnosis, const struct finding
 	tree_text(tree, "name", worst->name.label ? labels_text(subject->labels, worst->name.label) : NULL);
 	if (recording_has_several(subject->trace->recording))
 		tree_text(tree, "file", subject->source->name);
+	tree_number(tree, "period", worst->kind == CASE_OVERRUN, worst->period);
 	tree_close(tree);
 }
 
@@ -221,7 +222,7 @@ void findings_write(const struct diagnosis *diagnosis, enum row_format format, s
 		return;
 	}
 	if (format == FORMAT_CSV)
-		text_printf(out, "cause,count,total,begin,end,duration,pid,comm,prio,by_pid,by_comm,name%s\n",
+		text_printf(out, "cause,count,total,begin,end,duration,pid,comm,prio,by_pid,by_comm,name%s,period\n",
 			    recording_has_several(trace_of(diagnosis)->recording) ? ",file" : "");
 	for (size_t i = 0; i < MIN(diagnosis->findings.count, most); i++)
 		write_record(diagnosis, &diagnosis->findings.at[i], &tree);

@@ -252,6 +252,7 @@ class Diagnose(CausesTest):
         self.assertEqual([(blame(found), found["count"], found["begin"], found["end"]) for found in self.findings("periods-7.2")[:2]],
                          [(("timer", 170, 172), 1, 31_991_557_960, 32_059_311_880),
                           (("running", 170, 170), 1, 32_591_557_960, 32_639_319_006)])
+        self.assertEqual([found["period"] for found in self.findings("periods-7.2") if found["period"]], [20_000_000] * 2)
         text = "\n".join(self.lines("diagnose", CAUSES / "periods-7.2.dat"))
         self.assertIn("A cycle took 67.754 ms, where the period is 20.000 ms.", text)
         self.assertEqual(text.count("missed period"), 2)
