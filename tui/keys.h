@@ -63,7 +63,8 @@ enum scope_level {
 
 /*
  * An action has an id, a scope, its keys and its help. It may also have a label for the hint bar and a rank there, the
- * lowest of which is the last to be dropped. Config files name actions by their ids, so those must stay.
+ * lowest of which is the last to be dropped. Config files name actions by their ids, so those must stay. A key means
+ * the same in every view: tests/unit/test_keys.c says what that is, for each key that several actions have.
  */
 #define ACTIONS(X) \
 	X(DOWN, MOVING, "j Down", "One row down") \
@@ -102,15 +103,15 @@ enum scope_level {
 	X(GO_TO_MARK, EVENTS, "'", "Then a letter: go to that mark") \
 	X(GO_BACK, EVENTS, "^O", "Back to where you were before a jump, or to the table that you came from", "return", 5) \
 	X(TIME_MODE, EVENTS, "d", "Show times as recorded, from the start, or as deltas", "time", 14) \
-	X(KERNEL_TEXT, EVENTS, "r", "Show the kernel's text of events, or the short text again", "raw", 4) \
-	X(TIME_DIGITS, EVENTS, ".", "Show times to the nanosecond, or to the microsecond again") \
+	X(RAW_GRAPH, EVENTS, "R", "Show events raw, in the kernel's text and with no tree of calls; again to return", "raw", 4) \
+	X(KERNEL_TEXT, EVENTS, "", "Show the kernel's text but keep the tree of calls; again to return") \
+	X(TIME_DIGITS, EVENTS, "^N", "Show times to the nanosecond, or to the microsecond again") \
 	X(NOTE, EVENTS, "A", "Write a note on this event, which is kept with its mark", "note", 8) \
 	X(FOLD, GRAPH, "z", "Fold the call, or unfold it", "fold", 5) \
 	X(UNFOLD_ALL, GRAPH, "Z", "Unfold all calls") \
 	X(OTHER_END, GRAPH, "%", "The other end of the call") \
 	X(CALLER, GRAPH, "^", "The entry of the call that this is in") \
 	X(LONGEST_CALLEE, GRAPH, "L", "The longest of the calls that this one makes", "longest", 7) \
-	X(RAW_GRAPH, GRAPH, "R", "Show each entry and exit as a plain event, or as a tree again") \
 	X(FILTER, NARROWING, "f &", "Show only events that match a filter", "filter", 1) \
 	X(PICK, NARROWING, "p", "Pick events, tasks, CPUs or buffers from a list", "pick", 10) \
 	X(FILTER_PANEL, NARROWING, "F", "List the filters, to turn them off or round", "filters", 11) \
@@ -129,7 +130,7 @@ enum scope_level {
 	X(PREVIOUS_PANE, GENERAL, "S-Tab", "Move it to the previous pane") \
 	X(SIDE_PANES, GENERAL, "s", "Hide or show the header, options and buffers panes", "hide panes", 3) \
 	X(COMMAND, GENERAL, ":", "Type a command", "command", 5) \
-	X(STOP_READING, GENERAL, "^X", "Stop reading a trace that grows, and keep all that has come", "stop", 0) \
+	X(STOP_READING, GENERAL, "^K", "Stop reading a trace that grows, and keep all that has come", "stop", 0) \
 	X(BACK, GENERAL, "Esc", "Stop a scan; else go back, or clear the search or the mark") \
 	X(INTERRUPT, GENERAL, "^C", "Stop the reading or a scan; else quit") \
 	X(REDRAW, GENERAL, "^L", "Draw the screen afresh") \
@@ -155,15 +156,15 @@ enum scope_level {
 	X(LANE_CAUSE, TIMELINE, "Enter", "Go to the event that began this lane's state at the cursor, or to a plot's spike", "event", 0) \
 	X(LANE_TASK, TIMELINE, "P", "Give the task on this CPU a lane; take a task's lane or a plot away", "pin task", 2) \
 	X(LANE_WAKER, TIMELINE, "@", "Go to the waker of this lane's task, and to its lane", "waker", 2) \
-	X(LANE_CHOICE, TIMELINE, "B", "Fill the height with the most delayed tasks, the busiest, or none", "tasks", 1) \
+	X(LANE_CHOICE, TIMELINE, "O", "Fill the height with the most delayed tasks, the busiest, or none", "tasks", 1) \
 	X(PLOT_ASK, TIMELINE, "V", "Plot a level, a rate, a kind of span or an expression", "plot", 2) \
-	X(PLOT_PEAK, TIMELINE, "^", "Move the cursor to the plot's greatest value in sight", "peak", 0) \
+	X(PLOT_PEAK, TIMELINE, "$", "Move the cursor to the plot's greatest value in sight", "peak", 0) \
 	X(PLOT_DIP, TIMELINE, "_", "Or to its least") \
-	X(PLOT_WHOLE, TIMELINE, "Z", "Give the plot the whole screen, or show all lanes again", "whole", 0) \
+	X(PLOT_WHOLE, TIMELINE, "I", "Give the plot the whole screen, or show all lanes again", "whole", 0) \
 	X(PLOT_HEAT, TIMELINE, "#", "Show the plot as a heat map, or as ranges again", "heat", 0) \
 	X(MARK_EVENT, MARKS, "Enter", "Go to the mark's event", "event", 0) \
 	X(MARK_WHY, MARKS, "w", "Go there, and explain it", "why", 0) \
-	X(EDIT_NOTE, MARKS, "A e", "Write or change its note", "note", 0) \
+	X(EDIT_NOTE, MARKS, "A", "Write or change its note", "note", 0) \
 	X(DELETE_MARK, MARKS, "d Del", "Delete the mark and its note", "delete", 0) \
 	X(MENU_CHOOSE, MENU, "Enter", "Do it; other characters narrow the menu", "choose", 0) \
 	X(MENU_WIDEN, MENU, "Backspace", "Take back a character") \
@@ -173,18 +174,18 @@ enum scope_level {
 	X(TASK_EVENTS, TASKS, "Enter", "Only events by this task or about it", "its events", 0) \
 	X(TASK_LANE, TASKS, "P", "Give it a lane in the timeline, or take that away", "pin", 1) \
 	X(TASK_WHY, TASKS, "w", "Explain its time; its longest wait, if the table is sorted by that", "why", 0) \
-	X(TASKS_REAL_TIME, TASKS, "R", "Only real-time tasks, or all again", "RT only", 0) \
+	X(TASKS_REAL_TIME, TASKS, "^R", "Only real-time tasks, or all again", "RT only", 0) \
 	X(SPAN_WHY, LATENCY, "w", "Explain this span, or this row's longest", "why", 0) \
 	X(SPAN_BEGIN, LATENCY, "Enter", "Go to the event that begins it", "event", 0) \
 	X(SPAN_END, LATENCY, "e", "Go to the event that ends it") \
-	X(NEXT_KIND, LATENCY, "]", "The next kind of span", "kind", 0) \
+	X(NEXT_KIND, LATENCY, "]", "The next kind of span that was recorded", "kind", 0) \
 	X(PREVIOUS_KIND, LATENCY, "[", "The previous kind") \
 	X(NEXT_PAGE, LATENCY, "Tab", "The next page: longest, by name, task or CPU, histogram", "page", 0) \
 	X(PREVIOUS_PAGE, LATENCY, "S-Tab", "The previous page") \
 	X(PLOT_SPANS, LATENCY, "V", "Plot these spans over time, or those of this row's group", "plot", 2) \
 	X(SPAN_ONLY, LATENCY, "=", "Only the spans of this row's name, CPU or task", "only", 1) \
 	X(SPAN_ALL, LATENCY, "Backspace -", "All spans of the kind again") \
-	X(SPAN_REAL_TIME, LATENCY, "R", "Only the spans of real-time tasks, or of all again", "RT only", 2) \
+	X(SPAN_REAL_TIME, LATENCY, "^R", "Only real-time tasks, or all again", "RT only", 2) \
 	X(SPAN_GROUP_BY, LATENCY, "B", "Group the spans by a field, an expression or the stack", "by", 4) \
 	X(SPAN_JOIN, LATENCY, "c", "Make spans of two filters, joined on key fields", "custom", 6) \
 	X(WHY_WAKER, WHY, "@ w", "Step to the task that woke this one", "waker", 2) \
@@ -196,9 +197,9 @@ enum scope_level {
 	X(WHY_UNFOLD, WHY, "Z", "Unfold all branches") \
 	X(WHY_GO_BACK, WHY, "^O", "Back to where you were", "return", 0) \
 	X(FINDING_WHY, FINDINGS, "Enter w", "Explain this finding's worst case", "explain", 0) \
-	X(NEXT_FINDING, FINDINGS, "] J", "The next finding", "next", 1) \
-	X(PREVIOUS_FINDING, FINDINGS, "[ K", "The previous finding") \
-	X(FINDINGS_REAL_TIME, FINDINGS, "R", "Only the delays of real-time tasks, or of all again", "RT only", 2) \
+	X(NEXT_FINDING, FINDINGS, "]", "The next finding", "next", 1) \
+	X(PREVIOUS_FINDING, FINDINGS, "[", "The previous finding") \
+	X(FINDINGS_REAL_TIME, FINDINGS, "^R", "Only real-time tasks, or all again", "RT only", 2) \
 	X(DIFF_WORST, DIFF, "Enter", "Go to the worst case in the chosen run", "worst", 0) \
 	X(DIFF_WHY, DIFF, "w", "Go there, and explain it", "why", 0) \
 	X(DIFF_SIDE, DIFF, "|", "Choose the other run, for those two and for the flame graph", "side", 0) \

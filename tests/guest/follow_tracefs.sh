@@ -101,7 +101,7 @@ sleep 1
 tmux send-keys ':export dat /out/following.dat' Enter
 await '[ -e following.dat ]'
 sleep 1
-tmux send-keys C-x
+tmux send-keys C-k
 await '! tmux capture-pane -p | grep -q "following:\|reading [0-9]*%"'
 tmux send-keys ':export dat /out/stopped.dat' Enter
 await '[ -e stopped.dat ]'

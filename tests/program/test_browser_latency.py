@@ -77,12 +77,12 @@ class Latency(BrowserTest):
 
     def test_one_key_keeps_real_time_tasks_in_every_kind(self) -> None:
         terminal = self.open(LOCK)
-        terminal.press("8", "R")
+        terminal.press("8", "C-r")
         terminal.see("real-time", f" {len(self.records('spans', 'wakeup', '--real-time', LOCK))} wakeup spans")
         terminal.press("[", "[")
         terminal.see(" 1 lock span:")
         terminal.see_selected("victim-222 RT 80 0xffff8ee942c6da70 WRITE")
-        terminal.press("R")
+        terminal.press("C-r")
         terminal.see(" 4 lock spans:")
         self.quit(terminal)
 

@@ -78,7 +78,7 @@ class Widths(BrowserTest):
         terminal = self.open(DATA / "causes/inversion.dat")
         terminal.enter("/futex")
         terminal.see_selected("sys_enter futex(")
-        terminal.press("Escape", "r")
+        terminal.press("Escape", "R")
         terminal.see_selected("NR 202")
         terminal.see("THE KERNEL'S TEXT")
         self.quit(terminal)

@@ -49,7 +49,7 @@ class Moving(BrowserTest):
 
     def test_sideways_scrolling_keeps_the_time(self):
         terminal = self.open()
-        terminal.type("r")
+        terminal.type("R")
         terminal.see("KERNEL'S TEXT")
         terminal.type("llll")
         terminal.see("next_comm=migration/3", "187.263563 ")
@@ -70,7 +70,7 @@ class Moving(BrowserTest):
         events, terminal = self.events(), self.open()
         terminal.type(" d")
         terminal.see("FROM START", f"+0.{(events[19]['ts'] - events[0]['ts']) // 1000:06} ")
-        terminal.type(".")
+        terminal.press("C-n")
         terminal.see(f"+0.{events[19]['ts'] - events[0]['ts']:09}")
         terminal.type("d")
         terminal.see_selected(f"+0.{events[19]['ts'] - events[18]['ts']:09}")

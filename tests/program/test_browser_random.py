@@ -14,7 +14,7 @@ from following import Feeder
 from program import DATA, TRNAV, ProgramTest, run
 
 # Not those that quit or write a file. The menu could do either, so it is never left open.
-KEYS = [*"jkb gGhlnNtoTeEcCa[]{}()xXdpFuUS1234567890siv+-zZHLJKPwr<>=!*%^R?\r\r\t.`\"yYWBD", "\x1b\x1b", "\x0f", "ma", "'a",
+KEYS = [*"jkb gGhlnNtoTeEcCa[]{}()xXdpFuUS1234567890siv+-zZHLJKPwr<>=!*%^R?\r\r\t.`\"yYWBDI$", "\x1b\x1b", "\x0f", "\x0e", "\x12", "5O", "ma", "'a",
         "9V", "8V", "5Vqueue\r", "5Vrate by comm\r", "5VPID\r", "#", "_",
         "Anote\r", "M\x1b[B\r", "Mcpu\r", "Mzz\x7f\x1b\x1b",
         "fsched\r", "fTEXT =~ \"a.*b\"\r", "fCPU == \t\x1b\x1b", "/ir\r", ":37%\r", ":#900\r"]

@@ -45,7 +45,7 @@ class Timeline(BrowserTest):
 
         terminal = self.timeline(SAMPLE)
         self.assertEqual(ids_on(terminal.see("most delayed tasks")), ranked("max_wait")[:10])
-        terminal.press("B")
+        terminal.press("O")
         self.assertEqual(ids_on(terminal.see("busiest tasks")), ranked("run")[:10])
         terminal.resize(80, 20)
         terminal.until(lambda: "└" in terminal.text() and ids_on(terminal.text()) == ranked("run")[:6], "fewer lanes")
@@ -53,7 +53,7 @@ class Timeline(BrowserTest):
         screen = terminal.see("has a lane")
         self.assertRegex(screen.splitlines()[2], rf"^>\S+-{ranked('run')[2]} ")
         self.assertEqual(len(set(ids_on(screen))), 6)
-        terminal.press("B")
+        terminal.press("O")
         self.assertEqual(ids_on(terminal.see("pinned tasks only")), [ranked("run")[2]])
         self.quit(terminal)
 
@@ -85,7 +85,7 @@ class Timeline(BrowserTest):
         bars = row_of(screen, f"{begin['comm']}-{begin['pid']}", below=1)
         self.assert_at(screen, bars.index("[cycle"), begin)
         self.assert_at(screen, bars.index("]"), end)
-        terminal.press("B", "B")
+        terminal.press("O", "O")
         bar_row = rf"pinned tasks only(?s:.*)\n.{begin['comm']}-{begin['pid']} .*\[cycle"
         terminal.until(lambda: re.search(bar_row, terminal.text()), "the marker in a row with its task's name")
 
@@ -161,7 +161,7 @@ class Timeline(BrowserTest):
                             (["K"], "no earlier event"), (["@"], "no task is known to run"), (["Tab"], "no other pane"),
                             (["+", "H"], "the start of the recording"), (["+"] * 40, "as fine as the clock"),
                             (["G", "J"], "no later event"), (["L"], "the end of the recording"),
-                            (["Space"] * 2, "the last lane"), (["v", "Tab", "B"], "only the whole timeline")):
+                            (["Space"] * 2, "the last lane"), (["v", "Tab", "O"], "only the whole timeline")):
             terminal.press(*keys)
             terminal.see(words)
         self.quit(terminal)

@@ -255,13 +255,13 @@ class Browser(Following):
         self.quit(terminal)
 
     def test_a_key_stops_the_reading_and_q_asks_once_until_it_is_saved(self):
-        for stop in ("C-x", "C-c"):
+        for stop in ("C-k", "C-c"):
             feeder, terminal = self.start(line(1) + line(2) + line(3)[:-2])
             terminal.press(stop)
             terminal.see("reading has stopped")
             terminal.type("g")
             terminal.see(" 2 events")
-            if stop == "C-x":
+            if stop == "C-k":
                 terminal.type("q")
                 terminal.see("exist nowhere else")
             else:
@@ -302,7 +302,7 @@ class Browser(Following):
         terminal.see("the limit of")
         terminal.type("k")
         terminal.see("stopped early")
-        terminal.press("C-x")
+        terminal.press("C-k")
         terminal.see("the limit of")
         self.quit(terminal)
 
@@ -326,7 +326,7 @@ class Browser(Following):
         path = self.recording(b"".join(line(1 + n / 1000) for n in range(300000)))
         terminal = self.keep(browse(path, "--follow"))
         terminal.see("following:")
-        terminal.enter("\x18:export ftrace kept.txt")
+        terminal.enter("\x0b:export ftrace kept.txt")
         terminal.see("exported 300,000 events")
         self.quit(terminal)
 

@@ -79,7 +79,7 @@ class Samples(CtfTraceTest, FollowTest):
                 terminal = self.keep(browse(copy, "--follow", width=120, height=50))
                 tracer.write_all()
                 terminal.see("following:" + total)
-                terminal.press("C-x")
+                terminal.press("C-k")
                 terminal.see_no("following:")
                 self.assert_same_views(terminal, whole)
                 self.quit(terminal)

@@ -87,7 +87,7 @@ class TracefsTest(FollowTest, ExportTest):
             left = {cpu: pages for cpu, pages in left.items() if pages}
             time.sleep(chance.choice((0, 0, 0.04)))
         terminal.see(TOTAL)
-        terminal.press("C-x")
+        terminal.press("C-k")
         terminal.see_no("following")
         self.assert_same(self.records("report", self.save(terminal, "dat", "all.dat")), self.records("report", SAMPLE))
         self.quit(terminal)
@@ -105,7 +105,7 @@ class TracefsTest(FollowTest, ExportTest):
         terminal.see("following")
         for form in ("ctf", "ftrace"):
             self.assertEqual(self.lines("report", "--count", self.save(terminal, form, f"all.{form}")), ["8453"])
-        terminal.press("C-x")
+        terminal.press("C-k")
         terminal.see_no("following")
         self.assert_same(self.peer_lines("trace-cmd", "report", "-i", self.save(terminal, "dat", "end.dat")), expected)
         terminal.enter("fsched_switch")
@@ -159,7 +159,7 @@ class TracefsTest(FollowTest, ExportTest):
         tracefs.write(0, probe_page(8000 * SECOND, PROBE, 3, 7003))
         terminal.see("one=3")
         (tracefs.top / "saved_cmdlines").write_text("7003 last\n")
-        terminal.press("C-x")
+        terminal.press("C-k")
         terminal.see_no("following")
         names = {record["comm"] for record in self.records("report", self.save(terminal, "dat", "names.dat"))}
         self.assertEqual(names, {"early", "later", "last"})

@@ -355,6 +355,10 @@ static bool perform_plain(struct view *view, enum action action)
 	case ACT_GO_BACK:
 		host_go_back(view);
 		break;
+	case ACT_RAW_GRAPH:
+		graph_rows_toggle_raw(&list->graph);
+		list->columns.shows_kernel_text = list->graph.is_raw;
+		break;
 	case ACT_KERNEL_TEXT:
 		list->columns.shows_kernel_text = !list->columns.shows_kernel_text;
 		break;

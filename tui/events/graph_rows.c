@@ -319,6 +319,19 @@ static void act_on_cursor(struct graph_rows *graph, enum action action)
 	}
 }
 
+static void unfold_all(struct graph_rows *graph)
+{
+	graph->folds.count = 0;
+	renew_rows(graph);
+}
+
+void graph_rows_toggle_raw(struct graph_rows *graph)
+{
+	graph->is_raw = !graph->is_raw;
+	if (graph_rows_may_occur(graph))
+		unfold_all(graph);
+}
+
 bool graph_rows_perform(struct graph_rows *graph, enum action action)
 {
 	graph_rows_stop(graph);
@@ -327,10 +340,8 @@ bool graph_rows_perform(struct graph_rows *graph, enum action action)
 	if (!graph_rows_may_occur(graph)) {
 		notify(graph->document, ROLE_TEXT,
 		       "that key is for function_graph, which this recording does not have");
-	} else if (action == ACT_RAW_GRAPH || action == ACT_UNFOLD_ALL) {
-		graph->is_raw ^= action == ACT_RAW_GRAPH;
-		graph->folds.count = 0;
-		renew_rows(graph);
+	} else if (action == ACT_UNFOLD_ALL) {
+		unfold_all(graph);
 	} else if (navigation_cursor(graph->navigation)) {
 		act_on_cursor(graph, action);
 	}

@@ -45,6 +45,8 @@ bool graph_rows_format(struct graph_rows *graph, const struct row *row, struct t
 /* A leaf or a folded call takes one line. Returns the position after the exits that the range's lines stand for. */
 struct position graph_rows_hidden_end(struct graph_rows *graph, const struct event_range *range);
 
+void graph_rows_toggle_raw(struct graph_rows *graph);
+
 /* Returns false if the action is not one of SCOPE_GRAPH's. Any action stops the search for a call. */
 bool graph_rows_perform(struct graph_rows *graph, enum action action);
 

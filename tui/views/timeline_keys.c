@@ -262,7 +262,8 @@ static bool perform_at_cursor(struct timeline_view *self, enum action action, co
 
 static bool pass_to_list(struct timeline_view *self, enum action action)
 {
-	bool is_out_of_sight = action == ACT_TIME_MODE || action == ACT_KERNEL_TEXT || action == ACT_TIME_DIGITS;
+	bool is_out_of_sight = action == ACT_TIME_MODE || action == ACT_TIME_DIGITS || action == ACT_RAW_GRAPH ||
+			       action == ACT_KERNEL_TEXT;
 
 	if (is_out_of_sight && self->view.covers_list)
 		notify(self->view.document, ROLE_TEXT, "that has changed the list of events (%s)",
