@@ -249,3 +249,23 @@ void outline_free(struct outline *outline)
 	vec_free(outline->members);
 	*outline = (struct outline){ 0 };
 }
+
+uint32_t outline_heaviest_child(struct outline *outline, uint32_t number)
+{
+	const struct branch *branch = outline_grow(outline, number);
+
+	return branch->child_count ? branch->first_child : OUTLINE_ROOT;
+}
+
+uint32_t outline_next(struct outline *outline, uint32_t number, bool descends)
+{
+	if (descends && outline_heaviest_child(outline, number))
+		return outline_heaviest_child(outline, number);
+	for (; number != OUTLINE_ROOT; number = outline->branches.at[number].parent) {
+		const struct branch *parent = &outline->branches.at[outline->branches.at[number].parent];
+
+		if (number + 1 < parent->first_child + parent->child_count)
+			return number + 1;
+	}
+	return OUTLINE_ROOT;
+}

@@ -56,6 +56,14 @@ void outline_free(struct outline *outline);
 /* Makes the branch's children, if they are not there yet. The result is valid until another branch is grown. */
 const struct branch *outline_grow(struct outline *outline, uint32_t number);
 
+/* Returns OUTLINE_ROOT if the branch has no children. */
+uint32_t outline_heaviest_child(struct outline *outline, uint32_t number);
+
+/*
+ * Returns the next branch in the tree's order, going into children only if it @descends. OUTLINE_ROOT follows the last.
+ */
+uint32_t outline_next(struct outline *outline, uint32_t number, bool descends);
+
 /* A walk leaves out the branches that are deeper or lighter than this. */
 struct pruning {
 	uint32_t deepest;

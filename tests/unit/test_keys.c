@@ -125,7 +125,8 @@ static void check_sharers(enum action action, struct slice key)
 	for (enum action other = 0; other < ACT_NONE; other++)
 		if (other != action && has_as_a_rule(other, key))
 			check(meaning && meaning == find_meaning(meanings, COUNT_OF(meanings), key, other),
-			      "%.*s is %s in one view and %s in another; give one another key, or list them as one idea",
+			      "%.*s is %s in one view and %s in another; give one another key, or list them as one "
+			      "idea",
 			      SLICE_ARGS(key), action_name(action).text, action_name(other).text);
 }
 
@@ -179,7 +180,7 @@ TEST(the_first_release_keeps_its_keys_and_forces_each_exception)
 struct page {
 	const char *path, *marker;
 	const char *heading, *key, *plain_heading, *plain; /* formats */
-	const char *special, *escaped;				/* a character in an entry, and how to write it */
+	const char *special, *escaped;			   /* a character in an entry, and how to write it */
 };
 
 static void add_entry(const struct page *page, const char *name, const char *help, const char *action, struct text *out)

@@ -1,13 +1,11 @@
 /* The stacks of the events that are shown, merged: as a tree that opens and closes, or as a flame graph. */
-#include <stdio.h>
-
 #include "report/missing_names.h"
 #include "report/outlines.h"
 #include "tui/views/analysis.h"
+#include "tui/views/flame_page.h"
 #include "tui/views/host.h"
 #include "tui/views/list.h"
 #include "tui/widgets/branch_name.h"
-#include "tui/widgets/flame.h"
 #include "tui/widgets/wrap.h"
 
 enum { FIGURE_WIDTH = 11, COUNT_WIDTH = 8, SHARE_BAR_WIDTH = 10, WIDTH_FOR_BARS = 100, NARROWEST_NAME = 24 };
@@ -21,11 +19,9 @@ struct calls_view {
 	struct outline outline;	  /* all zeros while there is nothing to show */
 	VEC(bool) is_open;	  /* by branch */
 	VEC(uint32_t) rows;
-	struct flame flame;
-	uint32_t flame_cursor;
+	struct flame_page graph;
 	uint32_t first_selected; /* when the outline was made */
 	struct text why_empty;
-	struct short_text matches; /* what the search has found in all; empty if there is none */
 };
 
 static const struct view_ops tree_ops, flame_ops;
@@ -55,45 +51,21 @@ static void set_open(struct calls_view *self, uint32_t number, bool opens)
 static uint32_t selected(const struct calls_view *self)
 {
 	if (is_flame(self))
-		return self->flame_cursor;
+		return self->graph.flame.cursor;
 	return self->rows.count ? self->rows.at[MIN(self->view.cursor, self->rows.count - 1)] : OUTLINE_ROOT;
-}
-
-/* Returns OUTLINE_ROOT if the branch has no children. */
-static uint32_t heaviest_child(struct calls_view *self, uint32_t number)
-{
-	const struct branch *branch = outline_grow(&self->outline, number);
-
-	return branch->child_count ? branch->first_child : OUTLINE_ROOT;
-}
-
-/*
- * Returns the next branch in the tree's order, going into children only if it @descends. OUTLINE_ROOT follows the last.
- */
-static uint32_t next_branch(struct calls_view *self, uint32_t number, bool descends)
-{
-	if (descends && heaviest_child(self, number))
-		return heaviest_child(self, number);
-	for (; number != OUTLINE_ROOT; number = branch_of(self, number)->parent) {
-		const struct branch *parent = branch_of(self, branch_of(self, number)->parent);
-
-		if (number + 1 < parent->first_child + parent->child_count)
-			return number + 1;
-	}
-	return OUTLINE_ROOT;
 }
 
 /* In the tree, this also opens the branches above @wanted, and lists the rows again. */
 static void select_branch(struct calls_view *self, uint32_t wanted)
 {
-	self->flame_cursor = wanted;
+	self->graph.flame.cursor = wanted;
 	if (is_flame(self))
 		return;
 	for (uint32_t number = wanted; number != OUTLINE_ROOT;)
 		set_open(self, number = branch_of(self, number)->parent, true);
 	self->rows.count = self->view.cursor = 0;
-	for (uint32_t number = heaviest_child(self, OUTLINE_ROOT); number;
-	     number = next_branch(self, number, is_open(self, number))) {
+	for (uint32_t number = outline_heaviest_child(&self->outline, OUTLINE_ROOT); number;
+	     number = outline_next(&self->outline, number, is_open(self, number))) {
 		if (number == wanted)
 			self->view.cursor = self->rows.count;
 		vec_push(self->rows, number);
@@ -104,15 +76,14 @@ static void drop_outline(struct calls_view *self)
 {
 	outline_free(&self->outline);
 	self->rows.count = self->is_open.count = self->view.cursor = self->view.top = 0;
-	self->flame = (struct flame){ 0 };
-	self->flame_cursor = self->first_selected = OUTLINE_ROOT;
-	self->matches.text[0] = '\0';
+	self->graph = (struct flame_page){ 0 };
+	self->first_selected = OUTLINE_ROOT;
 }
 
 /* Does the branch's heaviest callee weigh more than its own time? */
 static bool is_hotter_within(struct calls_view *self, uint32_t number)
 {
-	uint32_t child = heaviest_child(self, number);
+	uint32_t child = outline_heaviest_child(&self->outline, number);
 
 	return child && (number == OUTLINE_ROOT || branch_of(self, child)->total >= branch_of(self, number)->sums.self);
 }
@@ -135,11 +106,12 @@ static void make_outline(struct calls_view *self)
 		if (slice_is(text_slice(&self->profile_name), profile->name))
 			chosen = profile;
 	self->outline = outline_of(calls, chosen, self->style);
+	self->graph.flame.outline = &self->outline;
 	uint32_t hottest = OUTLINE_ROOT;
 
 	/* Turned over, the first level is the answer in itself. */
 	while (!self->style.is_bottom_up && !is_flame(self) && is_hotter_within(self, hottest))
-		hottest = heaviest_child(self, hottest);
+		hottest = outline_heaviest_child(&self->outline, hottest);
 	select_branch(self, hottest);
 	self->first_selected = selected(self);
 }
@@ -343,97 +315,21 @@ static void describe_figures(const struct outline *outline, const struct branch 
 			    outline->profile->kind == PROFILE_GRAPH ? "call" : "stack", plural(count));
 }
 
-/* Returns false if the name had to be shortened. */
-static bool describe_branch(const struct calls_view *self, struct line *out)
-{
-	const struct branch *branch = branch_of(self, self->flame_cursor);
-	SCOPED(line) figures = { 0 };
-
-	describe_figures(&self->outline, branch, &figures);
-	line_string(&figures, ROLE_TEXT, " ");
-	line_printf(out, ROLE_QUIET, "%s ", glyph(GLYPH_RULE));
-	bool is_whole = line_add_branch(out, ROLE_ACCENT, branch,
-					MAX(self->view.area.width - out->width - figures.width, NARROWEST_NAME / 2));
-
-	line_append(out, &figures);
-	line_fill(out, ROLE_QUIET, glyph(GLYPH_RULE), self->view.area.width);
-	return is_whole;
-}
-
-/* Drawing zooms as far as it takes to show the cursor's branch, so this comes after it. */
-static void describe_zoom_and_matches(const struct calls_view *self, struct line *out)
-{
-	const struct branch *zoomed = branch_of(self, self->flame.zoomed);
-
-	if (self->matches.text[0])
-		line_printf(out, ROLE_ACCENT, " %s ", self->matches.text);
-	if (self->flame.zoomed == OUTLINE_ROOT)
-		return;
-	line_printf(out, ROLE_TEXT, " %s shows all; zoomed to %.2f%%, ", key_of(ACT_FIRST).text,
-		    outline_percent(&self->outline, outline_weight(&self->outline, zoomed)));
-	line_add_branch(out, ROLE_TEXT, zoomed, self->view.area.width - out->width);
-}
-
 static void draw_flame(struct view *view, enum emphasis cursor)
 {
 	struct calls_view *self = (struct calls_view *)view;
-	struct rect area = view->area, heading = rect_take_rows(&area, 1);
-	SCOPED(line) line = { 0 };
+	struct rect area = view->area;
+	SCOPED(line) figures = { 0 };
 
 	if (!self->outline.profile) {
 		list_draw(view, cursor);
 		return;
 	}
-	draw_footer(self, !describe_branch(self, &line), &area);
-	canvas_line(&heading, 0, &line, EMPHASIS_NONE);
-	struct rect graph = rect_take_rows(&area, MAX(area.height - 1, 1));
+	describe_figures(&self->outline, branch_of(self, selected(self)), &figures);
+	bool is_whole = flame_page_draw_heading(&self->graph, &figures, &area);
 
-	flame_draw(&self->flame, &self->outline, self->flame_cursor, view->pattern, &graph);
-	line_clear(&line);
-	describe_zoom_and_matches(self, &line);
-	canvas_line(&area, 0, &line, EMPHASIS_NONE);
-}
-
-static void step_in_flame(struct view *view, int64_t steps, bool scrolls)
-{
-	struct calls_view *self = (struct calls_view *)view;
-
-	(void)scrolls;
-	if (self->outline.profile)
-		self->flame_cursor = flame_step(&self->outline, self->flame_cursor, steps);
-}
-
-/* Closed branches are searched too. Bottom-up, only the first level is searched, as every function is there. */
-static void find(struct calls_view *self, int direction)
-{
-	uint32_t origin = selected(self), first = OUTLINE_ROOT, last = OUTLINE_ROOT, before = OUTLINE_ROOT,
-		 after = OUTLINE_ROOT;
-	bool is_past = origin == OUTLINE_ROOT;
-
-	while (self->style.is_bottom_up && branch_of(self, origin)->depth > 1)
-		origin = branch_of(self, origin)->parent;
-	for (uint32_t number = heaviest_child(self, OUTLINE_ROOT);
-	     number && self->view.pattern && !(after && direction == FORWARD);
-	     number = next_branch(self, number, !self->style.is_bottom_up)) {
-		if (branch_matches(branch_of(self, number), self->view.pattern)) {
-			first = first ? first : number;
-			last = number;
-			before = is_past || number == origin ? before : number;
-			after = is_past && !after ? number : after;
-		}
-		is_past |= number == origin;
-	}
-	uint32_t found = direction == FORWARD ? after : before;
-
-	if (!first)
-		notify(self->view.document, ROLE_TROUBLE,
-		       self->view.pattern ? "no match" : "nothing has been searched for here");
-	else if (found)
-		select_branch(self, found);
-	else
-		select_branch(self, direction == FORWARD ? first : last);
-	if (first && !found)
-		notify_wrapped(self->view.document, direction);
+	draw_footer(self, !is_whole, &area);
+	flame_page_draw_graph(&self->graph, view, NULL, area);
 }
 
 /* Returns the start of a filter on the function of a call. */
@@ -477,7 +373,7 @@ static bool perform_on_branch(struct calls_view *self, enum action action)
 	switch (action) {
 	case ACT_OPEN_BRANCH:
 		if (is_open(self, number) && branch.has_children)
-			number = heaviest_child(self, number);
+			number = outline_heaviest_child(&self->outline, number);
 		else
 			set_open(self, number, true);
 		break;
@@ -488,8 +384,8 @@ static bool perform_on_branch(struct calls_view *self, enum action action)
 			number = branch.parent;
 		break;
 	case ACT_HEAVIEST_PATH:
-		while (heaviest_child(self, number))
-			number = heaviest_child(self, number);
+		while (outline_heaviest_child(&self->outline, number))
+			number = outline_heaviest_child(&self->outline, number);
 		break;
 	case ACT_BRANCH_EXAMPLE:
 		if (branch.has_example)
@@ -502,23 +398,10 @@ static bool perform_on_branch(struct calls_view *self, enum action action)
 			show_function(self, &branch);
 		return true;
 	default:
-		return flame_perform(&self->flame, &self->outline, &self->flame_cursor, action, self->view.area.width);
+		return is_flame(self) && flame_page_perform(&self->graph, &self->view, action);
 	}
 	select_branch(self, number);
 	return true;
-}
-
-static bool perform_in_flame(struct calls_view *self, enum action action)
-{
-	bool scrolls;
-	int64_t steps = action == ACT_FIRST ? -INT32_MAX : INT32_MAX;
-
-	if (action != ACT_FIRST && action != ACT_LAST)
-		steps = view_steps(&self->view, action, &scrolls);
-	if (action == ACT_FIRST)
-		self->flame.zoomed = OUTLINE_ROOT;
-	step_in_flame(&self->view, steps, false);
-	return steps;
 }
 
 static bool perform(struct view *view, enum action action)
@@ -547,46 +430,33 @@ static bool perform(struct view *view, enum action action)
 			    (profile == vec_last(calls->profiles) ? calls->profiles.at : profile + 1)->name);
 		make_outline(self);
 	} else {
-		return perform_on_branch(self, action) || (is_flame(self) && perform_in_flame(self, action));
+		return perform_on_branch(self, action);
 	}
 	return true;
 }
 
+static void step_in_flame(struct view *view, int64_t steps, bool scrolls)
+{
+	(void)scrolls;
+	flame_page_step(&((struct calls_view *)view)->graph, steps);
+}
+
 static void click_in_flame(struct view *view, int x, int row)
 {
-	struct calls_view *self = (struct calls_view *)view;
-
-	if (self->outline.profile && row >= 0)
-		self->flame_cursor = flame_branch_at(&self->flame, &self->outline, row, x - view->area.x,
-						     view->area.width, OUTLINE_ROOT);
+	flame_page_click(&((struct calls_view *)view)->graph, view, x, row);
 }
 
-/* A match within another is not counted again. */
-static void sum_matches(struct calls_view *self)
-{
-	uint64_t weight = 0;
-
-	for (uint32_t number = heaviest_child(self, OUTLINE_ROOT); number;) {
-		bool is_match = branch_matches(branch_of(self, number), self->view.pattern);
-
-		weight += is_match ? outline_weight(&self->outline, branch_of(self, number)) : 0;
-		number = next_branch(self, number, !is_match && !self->style.is_bottom_up);
-	}
-	snprintf(self->matches.text, sizeof(self->matches.text), "matches: %.1f%%%s",
-		 outline_percent(&self->outline, weight), self->style.is_bottom_up ? " self" : " in all");
-}
-
-static void find_in_view(struct view *view, int direction)
+/* The tree and the flame graph have one cursor and one search. */
+static void find(struct view *view, int direction)
 {
 	struct calls_view *self = (struct calls_view *)view;
 
-	if (!self->outline.profile)
+	self->graph.flame.cursor = selected(self);
+	if (!flame_page_find(&self->graph, view, direction))
 		return;
-	if (view->pattern)
-		sum_matches(self);
-	if (view->pattern && !is_flame(self))
-		notify(view->document, ROLE_TEXT, "%s", self->matches.text);
-	find(self, direction);
+	select_branch(self, self->graph.flame.cursor);
+	if (!is_flame(self) && !view->document->notice.width)
+		notify(view->document, ROLE_TEXT, "%s", self->graph.matches.text);
 }
 
 static void drop_types(struct view *view)
@@ -610,42 +480,22 @@ static void release(struct view *view)
 	vec_free(self->rows);
 }
 
+#define CALLS_VIEW_OPS                                                                                          \
+	.refresh = refresh, .row_count = row_count, .format_row = format_row, .format_heading = format_heading, \
+	.why_empty = why_empty, .format_caption = format_caption, .caption_rows = 1, .perform = perform,        \
+	.drop_selection = drop_selection, .drop_types = drop_types, .release = release, .find = find,           \
+	.holds_keys = true
+
 static const struct view_ops tree_ops = {
+	CALLS_VIEW_OPS,
 	.scopes = IN(CALL_TREE) | IN(CALLS) | IN(NARROWING) | IN(MOVING) | IN(GENERAL),
-	.refresh = refresh,
-	.row_count = row_count,
-	.format_row = format_row,
-	.format_heading = format_heading,
-	.why_empty = why_empty,
-	.format_caption = format_caption,
-	.caption_rows = 1,
-	.perform = perform,
-	.drop_selection = drop_selection,
-	.drop_types = drop_types,
-	.release = release,
-	.find = find_in_view,
-	.holds_keys = true,
 	.draw_footer = draw_footer_of_tree,
 };
 
 /* The flame graph draws itself, but falls back on the rows' functions to say why it is empty. */
 static const struct view_ops flame_ops = {
-	.scopes = IN(FLAME) | IN(CALLS) | IN(NARROWING) | IN(MOVING) | IN(GENERAL),
-	.refresh = refresh,
-	.row_count = row_count,
-	.format_row = format_row,
-	.format_heading = format_heading,
-	.why_empty = why_empty,
-	.format_caption = format_caption,
-	.caption_rows = 1,
-	.perform = perform,
-	.drop_selection = drop_selection,
-	.drop_types = drop_types,
-	.release = release,
-	.find = find_in_view,
-	.holds_keys = true,
-	.draw = draw_flame,
-	.step = step_in_flame,
+	CALLS_VIEW_OPS,		 .scopes = IN(FLAME) | IN(CALLS) | IN(NARROWING) | IN(MOVING) | IN(GENERAL),
+	.draw = draw_flame,	 .step = step_in_flame,
 	.click = click_in_flame,
 };
 

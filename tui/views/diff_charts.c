@@ -3,9 +3,8 @@
 #include "report/outlines.h"
 #include "tui/views/diff_parts.h"
 #include "tui/views/list.h"
-#include "tui/widgets/branch_name.h"
 
-enum { AXIS_WIDTH = 10, COUNT_WIDTH = 10, WIDEST_BAR = 60, NARROWEST_NAME = 12 };
+enum { AXIS_WIDTH = 10, COUNT_WIDTH = 10, WIDEST_BAR = 60 };
 
 int diff_histograms_height(const struct diff_item *item)
 {
@@ -52,14 +51,11 @@ void diff_histograms_format_row(const struct diff_view *self, size_t row, struct
 	}
 }
 
-static struct outline *outline_shown(struct diff_view *self)
+static int direction_of(void *context, uint32_t branch)
 {
-	return &self->outlines.sides[self->side];
-}
+	struct diff_view *self = context;
 
-static const struct branch *branch_of(struct diff_view *self, uint32_t number)
-{
-	return &outline_shown(self)->branches.at[number];
+	return paired_outlines_direction(&self->outlines, self->side, branch);
 }
 
 void diff_flame_choose_profile(struct diff_view *self, size_t number)
@@ -68,10 +64,13 @@ void diff_flame_choose_profile(struct diff_view *self, size_t number)
 	const char *name = diff_common_profile(diff_of(self), self->profile);
 
 	paired_outlines_free(&self->outlines);
-	if (name)
-		self->outlines = paired_outlines_of(diff_of(self), name);
-	self->flame = (struct flame){ 0 };
-	self->branch = OUTLINE_ROOT;
+	self->graph = (struct flame_page){ 0 };
+	if (!name)
+		return;
+	self->outlines = paired_outlines_of(diff_of(self), name);
+	self->graph.flame = (struct flame){ .outline = &self->outlines.sides[self->side],
+					    .direction_of = direction_of,
+					    .context = self };
 }
 
 void diff_flame_go_to_item(struct diff_view *self)
@@ -88,60 +87,51 @@ void diff_flame_go_to_item(struct diff_view *self)
 	diff_flame_choose_profile(self, number);
 	self->flame_item = item;
 	if (!item_is_in(item, self->side))
-		self->side = other_side(self->side);
+		diff_change_sides(self);
 	if (self->outlines.diff)
-		self->branch = paired_outlines_find(&self->outlines, self->side, item->name);
+		self->graph.flame.cursor = paired_outlines_find(&self->outlines, self->side, item->name);
 }
 
 static uint32_t nearest_counterpart(struct diff_view *self, uint32_t branch)
 {
 	while (paired_outlines_counterpart(&self->outlines, self->side, branch) == NO_COUNTERPART)
-		branch = branch_of(self, branch)->parent;
+		branch = self->graph.flame.outline->branches.at[branch].parent;
 	return paired_outlines_counterpart(&self->outlines, self->side, branch);
 }
 
-void diff_flame_change_sides(struct diff_view *self)
+void diff_change_sides(struct diff_view *self)
 {
-	if (!self->outlines.diff)
-		return;
-	self->branch = nearest_counterpart(self, self->branch);
-	self->flame.zoomed = nearest_counterpart(self, self->flame.zoomed);
+	struct flame *flame = &self->graph.flame;
+
+	if (flame->outline) {
+		flame->cursor = nearest_counterpart(self, flame->cursor);
+		flame->zoomed = nearest_counterpart(self, flame->zoomed);
+		flame->outline = &self->outlines.sides[other_side(self->side)];
+	}
+	self->graph.matches.text[0] = '\0';
+	self->side = other_side(self->side);
 }
 
-static int direction_of(void *context, uint32_t branch)
+static void describe_figures(struct diff_view *self, struct line *out)
 {
-	struct diff_view *self = context;
+	uint32_t branch = self->graph.flame.cursor, numbers[SIDE_COUNT];
+	int direction = direction_of(self, branch);
 
-	return paired_outlines_direction(&self->outlines, self->side, branch);
-}
-
-static void describe_branch(struct diff_view *self, struct line *out)
-{
-	int direction = direction_of(self, self->branch);
-	uint32_t numbers[SIDE_COUNT];
-	SCOPED(line) figures = { 0 };
-
-	numbers[self->side] = self->branch;
-	numbers[other_side(self->side)] = paired_outlines_counterpart(&self->outlines, self->side, self->branch);
+	numbers[self->side] = branch;
+	numbers[other_side(self->side)] = paired_outlines_counterpart(&self->outlines, self->side, branch);
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		const struct outline *outline = &self->outlines.sides[side];
 
-		line_printf(&figures, ROLE_TEXT, "%s%s %s", side == BEFORE ? "  " : ", ", side_name(side),
+		line_printf(out, ROLE_TEXT, "%s%s %s", side == BEFORE ? "  " : ", ", side_name(side),
 			    numbers[side] == NO_COUNTERPART
 				    ? "none"
 				    : outline_weight_text(outline, outline->branches.at[numbers[side]].total).text);
 	}
-	line_string(&figures, ROLE_TEXT, " ");
 	/* The cursor hides the colour of its branch. */
 	if (direction) {
-		line_string(&figures, flame_role_of_change(direction), direction > 0 ? "+grew" : "-shrank");
-		line_string(&figures, ROLE_TEXT, " ");
+		line_string(out, ROLE_TEXT, " ");
+		line_string(out, flame_role_of_change(direction), direction > 0 ? "+grew" : "-shrank");
 	}
-	line_printf(out, ROLE_QUIET, "%s ", glyph(GLYPH_RULE));
-	line_add_branch(out, ROLE_ACCENT, branch_of(self, self->branch),
-			MAX(self->shown.view.area.width - out->width - figures.width, NARROWEST_NAME));
-	line_append(out, &figures);
-	line_fill(out, ROLE_QUIET, glyph(GLYPH_RULE), self->shown.view.area.width);
 }
 
 static void describe_colours(const struct diff_view *self, struct line *out)
@@ -153,100 +143,48 @@ static void describe_colours(const struct diff_view *self, struct line *out)
 		line_string(out, flame_role_of_change(direction), words[direction + 1]);
 	}
 	line_printf(out, ROLE_TEXT, "  widths are of the run %s", side_name(self->side));
-	if (self->flame.zoomed != OUTLINE_ROOT)
-		line_printf(out, ROLE_TEXT, "; %s shows all", key_of(ACT_FIRST).text);
 }
 
 void diff_flame_draw(struct view *view, enum emphasis cursor)
 {
 	struct diff_view *self = (struct diff_view *)view;
-	struct rect area = view->area, heading = rect_take_rows(&area, 1);
-	struct rect graph = rect_take_rows(&area, MAX(area.height - 1, 1));
-	SCOPED(line) line = { 0 };
+	struct rect area = view->area;
+	SCOPED(line) figures = { 0 };
+	SCOPED(line) legend = { 0 };
 
 	if (!self->outlines.diff) {
 		list_draw(view, cursor);
 		return;
 	}
-	describe_branch(self, &line);
-	canvas_line(&heading, 0, &line, EMPHASIS_NONE);
-	self->flame.direction_of = direction_of;
-	self->flame.context = self;
-	flame_draw(&self->flame, outline_shown(self), self->branch, view->pattern, &graph);
-	line_clear(&line);
-	describe_colours(self, &line);
-	canvas_line(&area, 0, &line, EMPHASIS_NONE);
+	describe_figures(self, &figures);
+	describe_colours(self, &legend);
+	flame_page_draw_heading(&self->graph, &figures, &area);
+	flame_page_draw_graph(&self->graph, view, &legend, area);
 }
 
 void diff_flame_step(struct view *view, int64_t steps, bool scrolls)
 {
-	struct diff_view *self = (struct diff_view *)view;
-
 	(void)scrolls;
-	if (self->outlines.diff)
-		self->branch = flame_step(outline_shown(self), self->branch, steps);
+	flame_page_step(&((struct diff_view *)view)->graph, steps);
 }
 
 void diff_flame_click(struct view *view, int x, int row)
 {
-	struct diff_view *self = (struct diff_view *)view;
-
-	if (self->outlines.diff && row >= 0)
-		self->branch = flame_branch_at(&self->flame, outline_shown(self), row, x - view->area.x,
-					       view->area.width, OUTLINE_ROOT);
-}
-
-struct match_list {
-	const struct pattern *pattern;
-	VEC(uint32_t) branches;
-};
-
-static bool list_match(void *context, const struct outline *outline, const struct branch *branch,
-		       const struct slice *path)
-{
-	struct match_list *matches = context;
-
-	(void)path;
-	if (branch_matches(branch, matches->pattern))
-		vec_push(matches->branches, (uint32_t)(branch - outline->branches.at));
-	return true;
+	flame_page_click(&((struct diff_view *)view)->graph, view, x, row);
 }
 
 void diff_flame_find(struct view *view, int direction)
 {
 	struct diff_view *self = (struct diff_view *)view;
-	struct match_list matches = { .pattern = view->pattern };
 
-	if (self->outlines.diff && view->pattern)
-		outline_walk(outline_shown(self), (struct pruning){ .deepest = UINT32_MAX }, list_match, &matches);
-	size_t count = matches.branches.count, next = 0;
-
-	for (size_t i = 0; i < count; i++)
-		if (matches.branches.at[i] == self->branch)
-			next = (i + (direction == FORWARD ? 1 : count - 1)) % count;
-	if (count)
-		self->branch = matches.branches.at[next];
-	else
+	if (!flame_page_find(&self->graph, view, direction) && view->pattern)
 		notify(view->document, ROLE_TROUBLE, "no match in the run %s", side_name(self->side));
-	vec_free(matches.branches);
 }
 
 bool diff_flame_perform(struct diff_view *self, enum action action)
 {
-	struct view *view = &self->shown.view;
-	bool scrolls;
-	int64_t steps = view_steps(view, action, &scrolls);
-
-	if (!self->outlines.diff)
-		return false;
-	if (action == ACT_DIFF_PROFILE) {
-		diff_flame_choose_profile(self, self->profile + 1);
-	} else if (action == ACT_FIRST) {
-		self->branch = self->flame.zoomed = OUTLINE_ROOT;
-	} else if (steps || action == ACT_LAST) {
-		diff_flame_step(view, steps ?: INT32_MAX, false);
-	} else {
-		return flame_perform(&self->flame, outline_shown(self), &self->branch, action, view->area.width);
-	}
+	if (action != ACT_DIFF_PROFILE)
+		return flame_page_perform(&self->graph, &self->shown.view, action);
+	diff_flame_choose_profile(self, self->profile + 1);
 	return true;
 }

@@ -4,8 +4,8 @@
 #include "model/diff/paired_outlines.h"
 #include "report/diff_table.h"
 #include "tui/views/analysis.h"
+#include "tui/views/flame_page.h"
 #include "tui/views/property_view.h"
-#include "tui/widgets/flame.h"
 
 enum diff_page { DIFF_FINDINGS, DIFF_TABLE, DIFF_HISTOGRAMS, DIFF_FLAME, DIFF_PAGE_COUNT };
 
@@ -31,8 +31,7 @@ struct diff_view {
 
 	struct paired_outlines outlines; /* all zeros if the runs have no profile in common */
 	size_t profile;
-	struct flame flame;
-	uint32_t branch;
+	struct flame_page graph;
 };
 
 static inline const struct diff *diff_of(const struct diff_view *self)
@@ -51,8 +50,8 @@ void diff_flame_choose_profile(struct diff_view *self, size_t number);
 /* diff_charts.c: Puts the cursor on the function of @item, in a run that has it. */
 void diff_flame_go_to_item(struct diff_view *self);
 
-/* diff_charts.c: Call it before the side changes. The cursor stays on its branch, or on the nearest caller. */
-void diff_flame_change_sides(struct diff_view *self);
+/* diff_charts.c: Chooses the other run. The flame graph's cursor stays on its branch, or on the nearest caller. */
+void diff_change_sides(struct diff_view *self);
 
 void diff_flame_draw(struct view *view, enum emphasis cursor);
 void diff_flame_step(struct view *view, int64_t steps, bool scrolls);

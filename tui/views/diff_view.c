@@ -70,6 +70,7 @@ static void drop_pages(struct diff_view *self)
 	diff_table_free(&self->changes);
 	self->changes = (struct diff_table){ 0 };
 	paired_outlines_free(&self->outlines);
+	self->graph = (struct flame_page){ 0 };
 	property_list_free(&self->shown.own);
 	memset(self->places, 0, sizeof(self->places));
 	self->shown.lines.count = self->shown.view.cursor = self->shown.view.top = 0;
@@ -369,7 +370,7 @@ static void go_to_case(struct diff_view *self, bool explains)
 	const struct diff_item *item = self->item ? item_with_worst(diff_of(self), self->item) : NULL;
 
 	if (self->page == DIFF_FLAME && self->outlines.diff) {
-		const struct branch *branch = &self->outlines.sides[self->side].branches.at[self->branch];
+		const struct branch *branch = &self->outlines.sides[self->side].branches.at[self->graph.flame.cursor];
 
 		if (branch->has_example)
 			go_to_row(view, &branch->sums.example, explains);
@@ -461,8 +462,7 @@ static bool perform(struct view *view, enum action action)
 		go_to_case(self, action == ACT_DIFF_WHY);
 		return true;
 	case ACT_DIFF_SIDE:
-		diff_flame_change_sides(self);
-		self->side = other_side(self->side);
+		diff_change_sides(self);
 		return true;
 	case ACT_DIFF_NEXT_PAGE:
 	case ACT_DIFF_PREVIOUS_PAGE:

@@ -35,8 +35,9 @@ static int column_of(uint64_t weight, uint64_t whole, int width)
  * edge. Each edge is rounded from the running weight, so errors do not add up along a row. A child that is under one
  * column wide is left out, with all that follow it.
  */
-static void descend(const struct flame *flame, struct outline *outline, int width, struct tier *tier)
+static void descend(const struct flame *flame, int width, struct tier *tier)
 {
+	struct outline *outline = flame->outline;
 	uint64_t whole = outline_weight(outline, &outline->branches.at[flame->zoomed]);
 	SCOPED(tier) above = *tier;
 
@@ -62,15 +63,16 @@ static void descend(const struct flame *flame, struct outline *outline, int widt
 /*
  * Lays out one depth, by descending from the zoomed branch. That branch, and each of its callers, has the full width.
  */
-static struct tier tier_at(const struct flame *flame, struct outline *outline, uint32_t depth, int width)
+static struct tier tier_at(const struct flame *flame, uint32_t depth, int width)
 {
+	const struct outline *outline = flame->outline;
 	struct tier tier = { 0 };
 
 	vec_push(tier.tiles,
 		 (struct tile){
 			 .branch = ancestor_at(outline, flame->zoomed, depth), .before = 0, .from = 0, .to = width });
 	for (uint32_t at = outline->branches.at[flame->zoomed].depth; at < depth; at++)
-		descend(flame, outline, width, &tier);
+		descend(flame, width, &tier);
 	return tier;
 }
 
@@ -82,19 +84,19 @@ static const struct tile *find_tile(const struct tier *tier, uint32_t branch)
 	return NULL;
 }
 
-static bool is_drawn(const struct flame *flame, struct outline *outline, uint32_t branch, int width)
+static bool is_drawn(const struct flame *flame, uint32_t branch, int width)
 {
-	SCOPED(tier) tier = tier_at(flame, outline, outline->branches.at[branch].depth, width);
+	SCOPED(tier) tier = tier_at(flame, flame->outline->branches.at[branch].depth, width);
 
 	return find_tile(&tier, branch);
 }
 
-static void bring_into_sight(struct flame *flame, struct outline *outline, uint32_t selected, const struct rect *area)
+static void bring_into_sight(struct flame *flame, const struct rect *area)
 {
-	uint32_t depth = outline->branches.at[selected].depth, rows = (uint32_t)MAX(area->height, 1);
+	uint32_t depth = flame->outline->branches.at[flame->cursor].depth, rows = (uint32_t)MAX(area->height, 1);
 
-	for (uint32_t zoom = 0; zoom <= depth && !is_drawn(flame, outline, selected, area->width); zoom++)
-		flame->zoomed = ancestor_at(outline, selected, zoom);
+	for (uint32_t zoom = 0; zoom <= depth && !is_drawn(flame, flame->cursor, area->width); zoom++)
+		flame->zoomed = ancestor_at(flame->outline, flame->cursor, zoom);
 	/* A few of its callees stay in sight. */
 	uint32_t lowest = depth + rows / 4;
 
@@ -138,15 +140,16 @@ enum role flame_role_of_change(int direction)
 	return roles[direction + 1] | ROLE_FILLED_BIT;
 }
 
-void flame_draw(struct flame *flame, struct outline *outline, uint32_t selected, const struct pattern *pattern,
-		const struct rect *area)
+void flame_draw(struct flame *flame, const struct pattern *pattern, const struct rect *area)
 {
+	const struct outline *outline = flame->outline;
+	uint32_t selected = flame->cursor;
 	SCOPED(line) line = { 0 };
 
-	bring_into_sight(flame, outline, selected, area);
+	bring_into_sight(flame, area);
 	for (int row = 0; row < area->height; row++) {
 		uint32_t depth = flame->top + (uint32_t)row;
-		SCOPED(tier) tier = tier_at(flame, outline, depth, area->width);
+		SCOPED(tier) tier = tier_at(flame, depth, area->width);
 
 		line_clear(&line);
 		vec_each(tile, tier.tiles) {
@@ -165,12 +168,13 @@ void flame_draw(struct flame *flame, struct outline *outline, uint32_t selected,
 
 /*
  * Returns the next branch to the right or the left that is drawn at the same depth. Failing that, it returns a sibling
- * that is too narrow to be drawn, or else @selected.
+ * that is too narrow to be drawn, or else the cursor.
  */
-static uint32_t flame_neighbour(const struct flame *flame, struct outline *outline, uint32_t selected, int direction,
-				int width)
+static uint32_t flame_neighbour(const struct flame *flame, int direction, int width)
 {
-	SCOPED(tier) tier = tier_at(flame, outline, outline->branches.at[selected].depth, width);
+	const struct outline *outline = flame->outline;
+	uint32_t selected = flame->cursor;
+	SCOPED(tier) tier = tier_at(flame, outline->branches.at[selected].depth, width);
 	const struct tile *tile = find_tile(&tier, selected);
 	const struct branch *parent = &outline->branches.at[outline->branches.at[selected].parent];
 	uint32_t sibling = selected + (uint32_t)direction;
@@ -180,36 +184,34 @@ static uint32_t flame_neighbour(const struct flame *flame, struct outline *outli
 	return selected != OUTLINE_ROOT && sibling - parent->first_child < parent->child_count ? sibling : selected;
 }
 
-uint32_t flame_branch_at(const struct flame *flame, struct outline *outline, int row, int column, int width,
-			 uint32_t fallback)
+uint32_t flame_branch_at(const struct flame *flame, int row, int column, int width)
 {
-	SCOPED(tier) tier = tier_at(flame, outline, flame->top + (uint32_t)row, width);
+	SCOPED(tier) tier = tier_at(flame, flame->top + (uint32_t)row, width);
 
 	vec_each(tile, tier.tiles)
 		if (column >= tile->from && column < tile->to)
 			return tile->branch;
-	return fallback;
+	return OUTLINE_ROOT;
 }
 
-uint32_t flame_step(struct outline *outline, uint32_t selected, int64_t steps)
+void flame_step(struct flame *flame, int64_t steps)
 {
-	for (; steps < 0 && selected != OUTLINE_ROOT; steps++)
-		selected = outline->branches.at[selected].parent;
-	for (; steps > 0 && outline_grow(outline, selected)->child_count; steps--)
-		selected = outline->branches.at[selected].first_child;
-	return selected;
+	for (; steps < 0 && flame->cursor != OUTLINE_ROOT; steps++)
+		flame->cursor = flame->outline->branches.at[flame->cursor].parent;
+	for (; steps > 0 && outline_heaviest_child(flame->outline, flame->cursor); steps--)
+		flame->cursor = outline_heaviest_child(flame->outline, flame->cursor);
 }
 
-bool flame_perform(struct flame *flame, struct outline *outline, uint32_t *selected, enum action action, int width)
+bool flame_perform(struct flame *flame, enum action action, int width)
 {
 	if (action == ACT_FLAME_LEFT || action == ACT_FLAME_RIGHT) {
-		*selected = flame_neighbour(flame, outline, *selected, action == ACT_FLAME_LEFT ? -1 : 1, width);
+		flame->cursor = flame_neighbour(flame, action == ACT_FLAME_LEFT ? -1 : 1, width);
 	} else if (action == ACT_FLAME_ZOOM_IN) {
-		flame->zoomed = *selected;
+		flame->zoomed = flame->cursor;
 	} else if (action == ACT_FLAME_ZOOM_OUT) {
-		if (*selected == flame->zoomed)
-			*selected = outline->branches.at[*selected].parent;
-		flame->zoomed = outline->branches.at[flame->zoomed].parent;
+		if (flame->cursor == flame->zoomed)
+			flame_step(flame, -1);
+		flame->zoomed = flame->outline->branches.at[flame->zoomed].parent;
 	} else {
 		return false;
 	}

@@ -5,8 +5,10 @@
 #include "tui/keys.h"
 #include "tui/term/canvas.h"
 
-/* A flame of all zeros shows the whole outline. */
+/* The functions here need an @outline. With all else zero, the whole of it is shown. */
 struct flame {
+	struct outline *outline;
+	uint32_t cursor; /* a branch */
 	uint32_t zoomed; /* the branch that has the full width */
 	uint32_t top;	 /* the depth on the first row */
 
@@ -15,19 +17,16 @@ struct flame {
 	void *context;
 };
 
-/* Draws the graph, after zooming and scrolling as far as it takes to show @selected. @pattern may be NULL. */
-void flame_draw(struct flame *flame, struct outline *outline, uint32_t selected, const struct pattern *pattern,
-		const struct rect *area);
+/* Draws the graph, after zooming and scrolling as far as it takes to show the cursor. @pattern may be NULL. */
+void flame_draw(struct flame *flame, const struct pattern *pattern, const struct rect *area);
 
-/* Returns the branch that is drawn at that place, or else @fallback. */
-uint32_t flame_branch_at(const struct flame *flame, struct outline *outline, int row, int column, int width,
-			 uint32_t fallback);
+/* Returns the branch that is drawn at that place, or else OUTLINE_ROOT. */
+uint32_t flame_branch_at(const struct flame *flame, int row, int column, int width);
 
-/* Returns the branch that lies @steps down the heaviest callees from @selected, or up its callers if that is negative.
- */
-uint32_t flame_step(struct outline *outline, uint32_t selected, int64_t steps);
+/* Moves the cursor @steps down the heaviest callees, or up the callers if that is negative. */
+void flame_step(struct flame *flame, int64_t steps);
 
 /* Performs the actions of SCOPE_FLAME, and returns false for any other. */
-bool flame_perform(struct flame *flame, struct outline *outline, uint32_t *selected, enum action action, int width);
+bool flame_perform(struct flame *flame, enum action action, int width);
 
 enum role flame_role_of_change(int direction);
