@@ -1,6 +1,6 @@
 #include "model/spans/missing_events.h"
 
-#include "model/stats/event_counts.h"
+#include "model/spans/edge_reader.h"
 
 /* These are the event types of which the recording has any events. */
 struct recorded_types {
@@ -125,4 +125,57 @@ void span_kind_missing_events(const struct span_kind *kind, struct trace *trace,
 	else
 		has_some = find_missing_scheduler_events(&types, &missing);
 	text_string(out, has_some ? text_terminated(&missing) : kind->events);
+}
+
+/* This is what the types of event in a recording can tell. */
+struct evidence {
+	bool has_switches, has_wakeups, has_timers;
+	unsigned ended_contexts;
+	uint64_t kinds_with_edges;
+};
+
+static void add_evidence(struct evidence *evidence, const struct event_type *type)
+{
+	const struct field *fields[SLOT_COUNT], *clue_fields[CLUE_FIELD_COUNT];
+	struct slice stem;
+	const struct event_rule *rule = rule_of(type, fields, &stem);
+
+	for (size_t i = 0; i < span_kind_count(); i++)
+		if (span_kinds[i].edges && edge_format_has_type(span_kinds[i].edges, type))
+			evidence->kinds_with_edges |= 1ULL << i;
+	evidence->has_timers |= clue_kind_of(type, clue_fields) == CLUE_TIMER_START;
+	if (!rule)
+		return;
+	evidence->has_switches |= rule->kind == STATE_SWITCH;
+	evidence->has_wakeups |= rule->kind == STATE_WAKEUP;
+	/* An end may be enough, as a cut carries the beginning, and a function's exit tells its duration. */
+	if (rule->kind == STATE_LEAVE || rule->kind == STATE_RETURN)
+		evidence->ended_contexts |= 1U << rule->exec_context;
+}
+
+static bool may_have_state_spans(const struct span_kind *kind, const struct evidence *evidence)
+{
+	if (kind->contexts)
+		return kind->contexts & evidence->ended_contexts;
+	if (kind->is_timer && !evidence->has_timers)
+		return false;
+	return evidence->has_switches && (evidence->has_wakeups || kind->is_runqueue);
+}
+
+uint64_t span_kinds_possible(const struct recording *recording, const struct event_counts *counts)
+{
+	struct evidence evidence = { 0 };
+
+	vec_each(entry, counts->entries[DIMENSION_EVENT])
+		add_evidence(&evidence, recording_type(recording, (uint16_t)entry->value));
+	/* A hidden side band is not counted, but serves the state all the same. */
+	vec_each(type, recording->catalog.types)
+		if ((*type)->is_side_band && !recording->catalog.shows_side_band)
+			add_evidence(&evidence, *type);
+	uint64_t possible = evidence.kinds_with_edges;
+
+	for (size_t i = 0; i < span_kind_count(); i++)
+		if (!span_kinds[i].edges && may_have_state_spans(&span_kinds[i], &evidence))
+			possible |= 1ULL << i;
+	return possible;
 }

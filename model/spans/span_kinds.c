@@ -58,7 +58,6 @@ const struct span_kind span_kinds[] = {
 	{ .name = "noise",
 	  .events = "with the hwlat, osnoise or timerlat tracer",
 	  .preference = 1,
-	  .is_rare = true,
 	  .edges = &noise_edges },
 	{ .name = NULL },
 };

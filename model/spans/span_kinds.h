@@ -11,7 +11,6 @@ struct span_kind {
 	const char *events; /* what to record for it, as words that follow "record" */
 	const char *verb;   /* goes before a duration, as in "waited 2 ms"; NULL for "took" */
 	int preference;	    /* the Latency view opens on the highest that has any spans; 0 and ties are fine */
-	bool is_rare;	    /* the Latency view lists it only if the recording has one of its @edges */
 
 	/* One of these says where its spans come from. */
 	bool is_wakeup;			 /* a span runs from a task's wakeup to its switch in */

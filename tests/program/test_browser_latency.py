@@ -65,6 +65,19 @@ class Latency(BrowserTest):
         terminal.see_selected(listed_time({"ts": self.longest("wakeup")["begin"]}), "sched_wakeup")
         self.quit(terminal)
 
+    def test_kinds_whose_events_were_not_recorded_are_skipped(self) -> None:
+        terminal = self.open("cyclictest.dat")
+        terminal.press("8")
+        terminal.until(lambda: terminal.text().splitlines()[1].split() == ["wakeup", "irq", "runqueue", "sleep"], "four kinds")
+        for key, kind in (("]", "irq"), ("]", "runqueue"), ("]", "sleep"), ("]", "wakeup"), ("[", "sleep")):
+            terminal.press(key)
+            terminal.see(f" {kind} spans:")
+        terminal = self.open("kvm-exits.dat")
+        terminal.press("8")
+        terminal.see(" kvm spans:")
+        terminal.press("]")
+        terminal.see(" kvm spans:", "other kinds of span were not recorded")
+
     def test_two_filters_are_joined_at_a_prompt(self) -> None:
         terminal = self.open(WORK)
         terminal.press("8", "c")
@@ -79,7 +92,7 @@ class Latency(BrowserTest):
         terminal = self.open(LOCK)
         terminal.press("8", "C-r")
         terminal.see("real-time", f" {len(self.records('spans', 'wakeup', '--real-time', LOCK))} wakeup spans")
-        terminal.press("[", "[")
+        terminal.press("[")
         terminal.see(" 1 lock span:")
         terminal.see_selected("victim-222 RT 80 0xffff8ee942c6da70 WRITE")
         terminal.press("C-r")
@@ -89,7 +102,7 @@ class Latency(BrowserTest):
     def test_spans_are_grouped_by_a_key_at_a_prompt(self) -> None:
         group = self.records("spans", "sleep", "--by", "stack", LOCK)[1]
         terminal = self.open(LOCK)
-        terminal.press("8", "[", "[", "[", "[", "B")
+        terminal.press("8", "[", "[", "B")
         terminal.enter("stak")
         terminal.see("did you mean stack?")
         terminal.press("BSpace")

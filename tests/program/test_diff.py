@@ -201,6 +201,10 @@ class Browser(BrowserTest):
         terminal.type("|")
         terminal.see(">ext4_file_write_iter", "-ext4_buffered_write_iter")
         terminal.see_no("iomap_dio_rw")
+        terminal.enter("/^generic_perform_write")
+        terminal.see(">generic_perform_write", "matches: ")
+        terminal.type("+")
+        terminal.see("zoomed to ")
 
     def test_marks_choose_two_ranges(self) -> None:
         terminal = self.open("cyclictest.dat")

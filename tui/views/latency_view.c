@@ -1,6 +1,7 @@
 /* The spans of one kind, among those that the filters and the marked range leave: longest, summaries and histogram. */
 
 #include "base/text/escape.h"
+#include "model/spans/missing_events.h"
 #include "report/span_table.h"
 #include "tui/views/analysis.h"
 #include "tui/views/host.h"
@@ -30,6 +31,9 @@ struct latency_view {
 	size_t page_number;   /* in pages[] */
 	char *join;	      /* as it was typed; NULL until then */
 	char *keys;	      /* likewise; their page is shown only if there are any */
+
+	uint64_t possible_kinds; /* as span_kinds_possible() tells; all of them until the events are counted */
+	uint64_t counted_events; /* when that was asked */
 
 	struct latency_query query;
 	struct text name, key_values; /* @query points to these */
@@ -165,6 +169,17 @@ static bool try_another_kind(struct latency_view *self)
 	return true;
 }
 
+static void find_possible_kinds(struct latency_view *self)
+{
+	const struct document *document = self->shown.view.document;
+	const struct event_counts *counts = document->event_counts;
+
+	if (!counts || counts->events == self->counted_events)
+		return;
+	self->possible_kinds = span_kinds_possible(document->trace->recording, counts);
+	self->counted_events = counts->events;
+}
+
 static enum pace refresh(struct view *view)
 {
 	struct latency_view *self = (struct latency_view *)view;
@@ -176,6 +191,7 @@ static enum pace refresh(struct view *view)
 		self->kind = span_kind_preferred(self->kinds_tried = 0);
 		self->is_kind_a_guess = false;
 	}
+	find_possible_kinds(self);
 	self->analysis.uses_history = self->kind->is_timer;
 	self->analysis.works_on_part = !self->keys && self->kind != &joined_spans;
 	enum pace pace = analysis_refresh(&self->analysis, view->cursor, &is_new);
@@ -188,7 +204,8 @@ static enum pace refresh(struct view *view)
 		table_sort(&self->spans.table, sorting);
 	if (self->spans.rows.count && self->fitted_width != view->area.width)
 		fit_columns(self);
-	return pace;
+	/* Keys that are typed ahead wait for the counts, which decide the kind that comes next. */
+	return view->document->knows_index && !view->document->event_counts ? MAX(pace, PACE_WAITING) : pace;
 }
 
 /* The user's join, once there is one, follows the kinds of the table. */
@@ -209,17 +226,7 @@ static size_t number_of_kind(const struct span_kind *kind)
 
 static bool is_listed(const struct latency_view *self, const struct span_kind *kind)
 {
-	const struct document *document = self->shown.view.document;
-
-	if (!kind->is_rare || kind == self->kind)
-		return true;
-	if (!document->event_counts)
-		return false;
-	vec_each(entry, document->event_counts->entries[DIMENSION_EVENT])
-		if (edge_format_has_type(kind->edges,
-					 recording_type(document->trace->recording, (uint16_t)entry->value)))
-			return true;
-	return false;
+	return kind == self->kind || kind == &joined_spans || (self->possible_kinds >> number_of_kind(kind) & 1);
 }
 
 static const struct span_kind *neighbour_of_kind(const struct latency_view *self, bool is_next)
@@ -418,6 +425,16 @@ static void choose_kind(struct latency_view *self, const struct span_kind *kind)
 	self->kinds_tried = span_kind_count();
 }
 
+static void step_kind(struct latency_view *self, bool is_next)
+{
+	const struct span_kind *kind = neighbour_of_kind(self, is_next);
+
+	if (kind == self->kind)
+		notify(self->shown.view.document, ROLE_TEXT, "the events for other kinds of span were not recorded");
+	else
+		choose_kind(self, kind);
+}
+
 static void toggle_real_time(struct latency_view *self)
 {
 	analysis_forget(&self->analysis);
@@ -557,7 +574,7 @@ static bool perform(struct view *view, enum action action)
 	self->is_kind_a_guess &= key_bindings[action].scope == SCOPE_GENERAL;
 
 	if (action == ACT_NEXT_KIND || action == ACT_PREVIOUS_KIND) {
-		choose_kind(self, neighbour_of_kind(self, action == ACT_NEXT_KIND));
+		step_kind(self, action == ACT_NEXT_KIND);
 	} else if (action == ACT_NEXT_PAGE || action == ACT_PREVIOUS_PAGE) {
 		step_page(self, action == ACT_NEXT_PAGE ? 1 : PAGE_COUNT - 1);
 		turn_page(self);
@@ -618,6 +635,7 @@ struct view *latency_view_new(struct browser *browser)
 	self->analysis =
 		(struct analysis){ .view = &self->shown.view, .run = gather, .discard = discard, .context = self };
 	self->kind = span_kind_preferred(0);
+	self->possible_kinds = self->counted_events = UINT64_MAX;
 	widen(self);
 	return &self->shown.view;
 }
