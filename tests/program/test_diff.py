@@ -206,6 +206,12 @@ class Browser(BrowserTest):
         terminal.type("+")
         terminal.see("zoomed to ")
 
+    def test_the_list_names_the_files_without_their_extension(self) -> None:
+        terminal = self.open(AFTER, str(BEFORE))
+        terminal.see_selected(" before ")
+        terminal.press("G")
+        terminal.see_selected(" after ")
+
     def test_marks_choose_two_ranges(self) -> None:
         terminal = self.open("cyclictest.dat")
         terminal.type("~")

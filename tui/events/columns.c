@@ -114,17 +114,39 @@ static bool may_be_listed(const struct columns *columns, const struct event_type
 	return columns->filtering->is_peeking || filtering_admits(columns->filtering, type) != ADMITS_NONE;
 }
 
-/* Names that are too long lose the words that they all begin with, as it is their ends that tell them apart. */
+static size_t shared_extension_length(const struct recording *recording)
+{
+	const char *extension = strrchr(recording->sources.at[0]->name, '.');
+
+	vec_each(source, recording->sources) {
+		const char *own = strrchr((*source)->name, '.');
+
+		if (!extension || !own || own == (*source)->name || strcmp(own, extension) != 0)
+			return 0;
+	}
+	return extension ? strlen(extension) : 0;
+}
+
+static struct slice file_stem(const struct columns *columns, const struct source *source)
+{
+	return (struct slice){ .at = source->name, .len = strlen(source->name) - columns->file_trim };
+}
+
+/* Names lose an extension that they all have. Those that are still too long lose the words that they all begin with. */
 static int fit_files(struct columns *columns, const struct recording *recording)
 {
 	const char *first = recording->sources.at[0]->name;
 	size_t shared = strlen(first);
 	int longest = (int)strlen("FILE");
 
+	columns->file_trim = shared_extension_length(recording);
 	vec_each(source, recording->sources) {
-		while (strncmp((*source)->name, first, shared) != 0 || (shared && !strchr("/-_.", first[shared - 1])))
+		struct slice stem = file_stem(columns, *source);
+
+		shared = MIN(shared, stem.len);
+		while (strncmp(stem.at, first, shared) != 0 || (shared && !strchr("/-_.", first[shared - 1])))
 			shared--;
-		longest = MAX(longest, text_width(slice_of((*source)->name)));
+		longest = MAX(longest, text_width(stem));
 	}
 	columns->file_skip = longest > WIDEST_BUFFER ? shared : 0;
 	return recording_has_several(recording) ? MIN(longest, WIDEST_BUFFER) : 0;
@@ -419,7 +441,7 @@ int columns_format_row(struct columns *columns, const struct row *row, struct ro
 		text_unsigned(text, row->event->cpu);
 	end_cell(&cells, LIST_CPU, plain);
 	if (columns->widths.of[LIST_FILE])
-		text_string(text, row->stream->source->name + columns->file_skip);
+		text_add(text, slice_from(file_stem(columns, row->stream->source), columns->file_skip));
 	end_cell(&cells, LIST_FILE, is_faint ? ROLE_QUIET : role_of_identity(row->stream->source->number));
 	if (columns->widths.of[LIST_BUFFER])
 		text_string(text, buffer_title(row->stream->buffer));

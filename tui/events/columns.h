@@ -23,7 +23,7 @@ struct columns {
 	int width;	/* of the list */
 	int time_width; /* with all the digits */
 	struct column_widths widths;
-	size_t file_skip; /* the bytes left off the front of each file's name */
+	size_t file_skip, file_trim; /* the bytes left off the start and the end of each file's name */
 
 	int64_t highlighting_time; /* the nanoseconds spent on it in this frame */
 };
