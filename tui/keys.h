@@ -81,7 +81,7 @@ enum scope_level {
 	X(NEXT_MATCH, MOVING, "n", "The next match", "next", 1) \
 	X(PREVIOUS_MATCH, MOVING, "N", "The previous match") \
 	X(DETAILS, EVENTS, "Enter", "Show the event in full", "details", 3) \
-	X(WHY, EVENTS, "w", "Explain this wakeup, switch, span or task; with a mark, the time from there", "why", 2) \
+	X(WHY, EVENTS, "w", "Explain this wakeup, switch, span or task; with a mark, the time from there", "why", 1) \
 	X(ONLY_TASK, EVENTS, "t", "Only events by this task or about it", "task", 7) \
 	X(ONLY_OWN, EVENTS, "o", "Only this task's own events") \
 	X(HIDE_TASK, EVENTS, "T", "Hide this task's own events") \
@@ -101,7 +101,7 @@ enum scope_level {
 	X(PIN_TASK, EVENTS, "P", "Give this task a lane in the timeline, or take it away") \
 	X(SET_MARK, EVENTS, "m", "Then a letter: set that mark, and measure time from it", "mark", 8) \
 	X(GO_TO_MARK, EVENTS, "'", "Then a letter: go to that mark") \
-	X(GO_BACK, EVENTS, "^O", "Back to where you were before a jump, or to the table that you came from", "return", 5) \
+	X(GO_BACK, EVENTS, "^O", "Back to where you were before a jump, or to the table that you came from", "return", 1) \
 	X(TIME_MODE, EVENTS, "d", "Show times as recorded, from the start, or as deltas", "time", 14) \
 	X(RAW_GRAPH, EVENTS, "R", "Show events raw, in the kernel's text and with no tree of calls; again to return", "raw", 4) \
 	X(KERNEL_TEXT, EVENTS, "", "Show the kernel's text but keep the tree of calls; again to return") \
@@ -150,7 +150,7 @@ enum scope_level {
 	X(COLUMN_LEFT, TIMELINE, "h Left", "Move the cursor to an event in an earlier column") \
 	X(COLUMN_RIGHT, TIMELINE, "l Right", "Or in a later one", "later", 0) \
 	X(PAN_LEFT, TIMELINE, "H", "Pan left by half a screen") \
-	X(PAN_RIGHT, TIMELINE, "L", "Pan right", "pan", 1) \
+	X(PAN_RIGHT, TIMELINE, "L", "Pan right", "pan", 2) \
 	X(EVENT_LEFT, TIMELINE, "K", "The previous event") \
 	X(EVENT_RIGHT, TIMELINE, "J", "The next event") \
 	X(LANE_CAUSE, TIMELINE, "Enter", "Go to the event that began this lane's state at the cursor, or to a plot's spike", "event", 0) \
@@ -185,7 +185,7 @@ enum scope_level {
 	X(PLOT_SPANS, LATENCY, "V", "Plot these spans over time, or those of this row's group", "plot", 2) \
 	X(SPAN_ONLY, LATENCY, "=", "Only the spans of this row's name, CPU or task", "only", 1) \
 	X(SPAN_ALL, LATENCY, "Backspace -", "All spans of the kind again") \
-	X(SPAN_REAL_TIME, LATENCY, "^R", "Only real-time tasks, or all again", "RT only", 2) \
+	X(SPAN_REAL_TIME, LATENCY, "^R", "Only real-time tasks, or all again", "RT only", 0) \
 	X(SPAN_GROUP_BY, LATENCY, "B", "Group the spans by a field, an expression or the stack", "by", 4) \
 	X(SPAN_JOIN, LATENCY, "c", "Make spans of two filters, joined on key fields", "custom", 6) \
 	X(WHY_WAKER, WHY, "@ w", "Step to the task that woke this one", "waker", 2) \
@@ -227,7 +227,7 @@ enum scope_level {
 	X(CALLS_BY_TASK, CALLS, "t", "Keep tasks of different names apart, or merge them", "tasks", 2) \
 	X(NEXT_WEIGHING, CALLS, "O", "Weigh stacks by their events, by time off the CPU, or by all time, in turn", "off-CPU", 0) \
 	X(NEXT_PROFILE, CALLS, "e", "The next profile, where several kinds of event have stacks") \
-	X(SORT_NEXT, TABLE, "> .", "Sort by the next column", "sort", 0) \
+	X(SORT_NEXT, TABLE, "> .", "Sort by the next column", "sort", 1) \
 	X(SORT_PREVIOUS, TABLE, "< ,", "Sort by the previous one") \
 	X(SORT_REVERSE, TABLE, "r", "Reverse the order", "reverse", 1) \
 	X(TOGGLE_FILTER, FILTER_PANEL, "Space", "Turn the filter off or on", "off/on", 0) \

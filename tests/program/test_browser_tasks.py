@@ -10,7 +10,7 @@ class Offers(BrowserTest):
         terminal = self.open()
         rows = terminal.text().splitlines()
         self.assertRegex(rows[0], "5 Timeline .* 8 Latency")
-        self.assertEqual(rows[-1], " f filter  / search  w why  D diagnose  Enter details  R raw  ? help  q quit")
+        self.assertEqual(rows[-1], " w why  f filter  / search  D diagnose  Enter details  R raw  ? help  q quit")
         terminal.press("i")
         terminal.see("t task")
         terminal.press("?")

@@ -153,6 +153,12 @@ class Browser(BrowserTest):
         terminal.see_selected(listed_time(leaf.exit), f"}} /* {leaf.name} */")
         terminal.type("R")
         terminal.see_selected(listed_time(leaf.exit), "funcgraph_exit")
+        terminal.see("KERNEL'S TEXT")
+        terminal.type("R")
+        terminal.see_no("KERNEL'S TEXT")
+        terminal.enter("Mkernel-text")
+        terminal.see("KERNEL'S TEXT", f"{leaf.name}")
+        terminal.see_no("funcgraph_exit")
 
     def test_the_tree_and_the_flame_graph(self) -> None:
         branches = self.records("calls", GRAPH)

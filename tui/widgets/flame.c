@@ -126,7 +126,7 @@ static enum role role_of_branch(const struct branch *branch, bool is_selected, b
 {
 	if (is_selected)
 		return ROLE_HEADING | ROLE_FILLED_BIT;
-	if (pattern && branch_matches(branch, pattern))
+	if (pattern && branch->depth && branch_matches(branch, pattern))
 		return ROLE_MATCH_BIT;
 	if (pattern || is_above_zoom || !branch->depth)
 		return ROLE_QUIET | ROLE_FILLED_BIT;
