@@ -276,7 +276,7 @@ class Marks(KeepingTest):
         terminal = self.visit()
         self.note(terminal, 10, "one")
         self.note(terminal, 20, "two")
-        terminal.enter('"de more')
+        terminal.enter('"dA more')
         terminal.see("two more")
         (row,) = self.marks(self.visit())
         self.assertIn(" two more ", row)
@@ -428,7 +428,7 @@ class Carrying(KeepingTest):
         self.note(self.visit(), 5000, "theirs")
         out, _ = self.export("dat", SAMPLE)
         terminal = self.visit(out)
-        terminal.enter('"e and mine')
+        terminal.enter('"A and mine')
         terminal.see("theirs and mine")
         for path in (out, self.export("dat", out)[0]):
             (row,) = self.marks(self.visit(path))

@@ -138,12 +138,12 @@ class Finding(BrowserTest):
         self.assertNotIn("nothing to do", terminal.text())
 
     def test_an_idle_key_is_named_as_it_was_pressed(self) -> None:
-        terminal = self.open()
-        terminal.type("D")
-        terminal.see("findings")
+        terminal = self.open("s390x-function-graph.dat")
+        terminal.type("0\tg")
+        terminal.see(">function_graph")
         terminal.wait_until_still()
-        terminal.press("K")
-        terminal.see("K has nothing to do")
+        terminal.press("=")
+        terminal.see("= has nothing to do")
 
     def test_the_menu_lines_up_whatever_it_lists(self) -> None:
         terminal = self.open()
