@@ -144,10 +144,14 @@ class Latency(BrowserTest):
                                     ("markers.dat", "marker", "print"), ("lost-midstream.dat", "wakeup", "sched_switch")):
             lengths = {listed_time({"ts": span["end"]}): span["duration"] for span in self.records("spans", kind, file)}
             terminal = self.open(file, "-F", closers, width=200, height=120)
+
+            def has_all_durations() -> bool:
+                text = terminal.text()
+                # The list takes a gap to begin a little earlier, at the last event that tells of the state.
+                least = len(lengths.keys() & set(re.findall(r"\d+\.\d{6}", text))) - file.startswith("lost")
+                return len(re.findall(r"(?:took|waited) \d", text)) >= least > 5
+
             terminal.see(min(lengths), " of ")
-            # The list takes a gap to begin a little earlier, at the last event that tells of the state.
-            least = len(lengths.keys() & set(re.findall(r"\d+\.\d{6}", terminal.text()))) - file.startswith("lost")
-            self.assertGreater(least, 5)
-            terminal.until(lambda: len(re.findall(r"(?:took|waited) \d", terminal.text())) >= least, f"{kind} durations")
+            terminal.until(has_all_durations, f"{kind} durations")
             for time, number, unit in re.findall(r"(\d+\.\d{6}) .* (?:took|waited) ([\d.]+) (\w+)│", terminal.text(), re.M):
                 self.assertAlmostEqual(float(number), lengths[time] / {"us": 1e3, "ms": 1e6}[unit], delta=0.001)
