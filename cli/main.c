@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/io/unpacker.h"
 #include "cli/commands/commands.h"
 #include "tui/settings.h"
 #include "tui/term/terminal.h"
@@ -32,6 +33,25 @@ static enum exit_status print_help_or_version(const struct arguments *arguments)
 	return output(text_slice(&text)) ? EXIT_DONE : output_failure();
 }
 
+static bool load_kallsyms(const char *path, struct text *out, struct error *err)
+{
+	enum { LARGEST_UNPACKED = 256000000 };
+
+	if (!file_load(path, out, err))
+		return false;
+	struct unpacker *unpacker = unpacker_new(text_slice(out));
+
+	if (!unpacker)
+		return true;
+	SCOPED(text) packed = *out;
+
+	*out = (struct text){ 0 };
+	bool is_whole = unpacker_all(unpacker, text_slice(&packed), LARGEST_UNPACKED, out, err);
+
+	unpacker_free(unpacker);
+	return is_whole;
+}
+
 /* These are checked at once, as a mistake in either would otherwise show only as missing names. */
 static bool load_symbol_options(struct arguments *arguments)
 {
@@ -40,7 +60,7 @@ static bool load_symbol_options(struct arguments *arguments)
 
 	if (options->symfs && access(options->symfs, X_OK) < 0)
 		return complain("--symfs: %s: %s", options->symfs, strerror(errno));
-	if (options->kallsyms_path && !file_load(options->kallsyms_path, &arguments->kallsyms, &err))
+	if (options->kallsyms_path && !load_kallsyms(options->kallsyms_path, &arguments->kallsyms, &err))
 		return complain("--kallsyms: %s: %s", options->kallsyms_path, err.text);
 	options->kallsyms = text_slice(&arguments->kallsyms);
 	return true;

@@ -6,6 +6,7 @@
 #include <zstd_errors.h>
 
 #include "base/io/codec.h"
+#include "base/text/number.h"
 
 enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS };
 
@@ -117,4 +118,21 @@ bool unpacker_step(struct unpacker *unpacker, struct slice *packed, size_t size,
 bool unpacker_is_whole(const struct unpacker *unpacker)
 {
 	return unpacker->is_whole;
+}
+
+bool unpacker_all(struct unpacker *unpacker, struct slice packed, uint64_t most, struct text *out, struct error *err)
+{
+	enum { STEP_SIZE = 64 << 10 };
+
+	for (bool has_more = true; has_more && !err->is_set;) {
+		size_t before = out->len;
+
+		unpacker_step(unpacker, &packed, STEP_SIZE, out, err);
+		has_more = packed.len || out->len - before == STEP_SIZE;
+		if (out->len > most)
+			error_set(err, NO_OFFSET, "it unpacks to more than the limit of %s", byte_size(most).text);
+	}
+	if (!unpacker_is_whole(unpacker))
+		error_set(err, NO_OFFSET, "its compressed form is cut off");
+	return !err->is_set;
 }

@@ -21,5 +21,8 @@ void unpacker_free(struct unpacker *unpacker);
  */
 bool unpacker_step(struct unpacker *unpacker, struct slice *packed, size_t size, struct text *out, struct error *err);
 
+/* Appends all that @packed holds. It fails if that is cut off, or if @out grows beyond @most. */
+bool unpacker_all(struct unpacker *unpacker, struct slice packed, uint64_t most, struct text *out, struct error *err);
+
 /* Returns whether the input so far ends with a complete member or frame. */
 bool unpacker_is_whole(const struct unpacker *unpacker);

@@ -16,7 +16,7 @@ enum {
 	MOST_FIELDS = 64, /* which also keeps the search for a packet linear */
 	/* These stop decompression bombs. */
 	LARGEST_RATIO = 1000,
-	UNPACKING_STEP = 64 << 10,
+	SIZE_AT_ANY_RATIO = 64 << 10,
 };
 
 /* Takes the framing off the front. Returns false if there is none. */
@@ -156,22 +156,12 @@ bool packets_recognise(struct slice head)
 
 bool packet_unpack(const struct packet *packet, struct text *out, struct error *err)
 {
-	struct slice rest = packet->data;
-	struct unpacker *unpacker = unpacker_new(rest) ?: unpacker_new_zlib();
-	uint64_t most = MIN(UNPACKING_STEP + (uint64_t)rest.len * LARGEST_RATIO, LARGEST_PACKET);
+	struct unpacker *unpacker = unpacker_new(packet->data) ?: unpacker_new_zlib();
+	uint64_t most = MIN(SIZE_AT_ANY_RATIO + (uint64_t)packet->data.len * LARGEST_RATIO, LARGEST_PACKET);
+	bool is_whole = unpacker_all(unpacker, packet->data, most, out, err);
 
-	for (bool has_more = true; has_more && !err->is_set;) {
-		size_t before = out->len;
-
-		unpacker_step(unpacker, &rest, UNPACKING_STEP, out, err);
-		has_more = rest.len || out->len - before == UNPACKING_STEP;
-		if (out->len > most)
-			error_set(err, NO_OFFSET, "it unpacks to more than the limit of %s", byte_size(most).text);
-	}
-	if (!unpacker_is_whole(unpacker))
-		error_set(err, NO_OFFSET, "its compressed form is cut off");
 	unpacker_free(unpacker);
-	return !err->is_set;
+	return is_whole;
 }
 
 const char *packet_kind_name(uint32_t kind)

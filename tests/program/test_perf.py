@@ -1,4 +1,5 @@
 """perf.data through the subcommands, with perf itself as the oracle."""
+import gzip
 import re
 import subprocess
 
@@ -84,6 +85,13 @@ class Reporting(ProgramTest):
         self.assertIn("is not of the kernel that was recorded", done.stderr)
         self.assertEqual(done.stdout, run("report", CHAINS).stdout)
         self.assert_fails(1, "--kallsyms: missing", "report", CHAINS, "--kallsyms", "missing")
+
+    def test_symbols_may_be_compressed(self):
+        packed = gzip.compress((DATA / "perf.kallsyms").read_bytes())
+        self.assertEqual(self.lines("report", CHAINS, "--kallsyms", self.recording(packed))[2], "\t=> try_to_wake_up+0x2d2")
+        self.assert_fails(1, "cut off", "report", CHAINS, "--kallsyms", self.recording(packed[:-20]))
+        bomb = self.recording(subprocess.check_output(["zstd", "-q"], input=bytes(1_000_000)) * 257)
+        self.assert_fails(1, "limit of 256", "report", CHAINS, "--kallsyms", bomb)
 
     def test_the_side_band_needs_all(self):
         everything = self.records("report", CHAINS, "--all")
