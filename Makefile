@@ -34,13 +34,13 @@ WARNINGS := -Wall -Wextra $(WERROR) -Wshadow -Wstrict-prototypes -Wmissing-proto
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -DNCURSES_WIDECHAR=1 -pthread \
 	-DTRNAV_VERSION='"$(VERSION)"' -I. -I$(BUILD) $(call library_flags,$(LIBRARIES))
 # No count of the warnings in system headers, and a bound on the analyser's time for each function.
-TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
-SANITIZER_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+TIDY_FLAGS := -Wreserved-identifier -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
+SANITIZER_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 LAYERS := base loader model report export tui cli
 SOURCES := $(sort $(shell find $(LAYERS) -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-# With link-time optimisation each test would compile the whole program again, so tests get objects without it.
+# With link-time optimisation each test would compile the whole program again, so tests get quickly built objects without it.
 CORE_OBJECTS := $(patsubst %.c,$(BUILD)/$(if $(filter -flto%,$(CFLAGS)),plain/)%.o,$(filter-out cli/%,$(SOURCES)))
 SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 UNIT_RUNS := $(patsubst tests/unit/test_%.c,unit-%,$(wildcard tests/unit/test_*.c))
@@ -79,7 +79,7 @@ $(BUILD)/%.o: %.c Makefile | $(BEFORE_PROGRAM)
 	$(call compile)
 
 $(BUILD)/plain/%.o: %.c Makefile | $(BEFORE_PROGRAM)
-	$(call compile,-fno-lto)
+	$(call compile,-fno-lto -O1 -g1)
 
 $(BUILD)/tests/%.o: tests/%.c Makefile | $(BEFORE_TESTS)
 	$(call compile,-fno-lto $(call library_flags,$(TEST_LIBRARIES)))
@@ -150,7 +150,6 @@ compare-perfetto: $(BUILD)/trnav $(SHARED)/corpus
 	TRNAV=$< python3 tests/program/perfetto_export_oracle.py $(SHARED)/tools/perfetto-query $(PERFETTO_UI) \
 		$(filter-out $(SHARED)/corpus/bench/%,$(wildcard $(addprefix $(SHARED)/corpus/,$(READ_BY_PEERS) $(OTHER_RECORDINGS))))
 
-# This starts the program thousands of times, which takes too long under the sanitizers.
 parts: $(BUILD)/trnav
 ifeq ($(wildcard $(SHARED)/corpus),)
 	@echo "SKIPPED: the comparison of parts of recordings with the whole, as there is no corpus in $(SHARED)"

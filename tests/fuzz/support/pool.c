@@ -82,7 +82,7 @@ static void run_one_step(void)
 }
 
 /* The linker sends each wait here, and chooses these names. To the caller it is a wakeup, perhaps a spurious one. */
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
+/* NOLINTBEGIN(clang-diagnostic-reserved-identifier) */
 __typeof__(pthread_cond_wait) __wrap_pthread_cond_wait;
 
 int __wrap_pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *lock)
@@ -92,4 +92,4 @@ int __wrap_pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *lock)
 	run_one_step();
 	return pthread_mutex_lock(lock);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(clang-diagnostic-reserved-identifier) */
