@@ -76,6 +76,7 @@ struct names {
 	struct idmap task_ids;
 	VEC(struct task) tasks;
 	int64_t horizon;
+	_Atomic(bool) is_complete; /* nothing will change any more, so looking a name up needs no lock */
 };
 
 static inline bool begins_after_its_row(enum naming_kind kind)
@@ -535,6 +536,7 @@ void names_advance(void *context, int64_t horizon)
 	pthread_mutex_lock(&names->lock);
 	names->horizon = horizon;
 	pthread_mutex_unlock(&names->lock);
+	names->is_complete = horizon == HORIZON_END && !names->recording->is_staging;
 }
 
 void names_extend(struct names *names, void (*append)(void *context), void *context)
@@ -572,7 +574,10 @@ struct name_answer names_at(struct names *names, const struct source *source, in
 		answer.name = task_name_from(slice_of(answer.is_known ? "<idle>" : ""));
 		return answer;
 	}
-	pthread_mutex_lock(&names->lock);
+	bool needs_lock = !names->is_complete;
+
+	if (needs_lock)
+		pthread_mutex_lock(&names->lock);
 	const struct task *task = find_task(names, source, task_id);
 
 	answer.before = names->horizon;
@@ -585,7 +590,8 @@ struct name_answer names_at(struct names *names, const struct source *source, in
 	answer.is_known = name;
 	if (name)
 		answer.name = *name;
-	pthread_mutex_unlock(&names->lock);
+	if (needs_lock)
+		pthread_mutex_unlock(&names->lock);
 	if (!answer.is_known && !answer.is_final)
 		answer.is_known = guessed_names_find(&names->recording->sources.at[source->number]->guessed_names,
 						     task_id, position->time, &answer.name);

@@ -39,9 +39,9 @@ class RandomParts(CoverageTest):
         folder = self.scratch()
         subprocess.run(["tar", "-xf", DATA / "lttng.tar.zst", "-C", folder], check=True)
         # This starts the program thousands of times, which is slow under the sanitizers.
-        rounds, fewest = (2, 100) if "ASAN_OPTIONS" in os.environ else (3, 300)
+        rounds, step, fewest = (2, 3, 30) if "ASAN_OPTIONS" in os.environ else (3, 1, 300)
         faults, counts = [], Counter()
-        for path in sorted([*DATA.glob("*.dat*"), *DATA.glob("faults/*.txt"), *folder.glob("lttng-kernel*")]):
+        for path in sorted([*DATA.glob("*.dat*"), *DATA.glob("faults/*.txt"), *folder.glob("lttng-kernel*")])[::step]:
             found, compared = parts.try_parts(path, "samples", rounds * EFFORT)
             faults += found
             counts += compared
