@@ -273,6 +273,14 @@ static size_t cross_gap(struct perf_input *input, struct slice rest, struct erro
 	return first + skipped;
 }
 
+/* A record is checked against the next one's header, wherever a read ends. A pipe's next record may be long in coming. */
+static inline bool awaits_next_header(const struct perf_input *input, const struct perf_record *record,
+				      struct slice rest)
+{
+	return record->bytes.len + PERF_RECORD_HEADER_SIZE > rest.len && !input->file.is_pipe &&
+	       input->offset + rest.len < input->end;
+}
+
 static void take_bytes(struct perf_input *input, struct error *err)
 {
 	struct perf *perf = input->perf;
@@ -292,7 +300,8 @@ static void take_bytes(struct perf_input *input, struct error *err)
 			if (input->has_all_bytes && rest.len)
 				error_set(&input->gap, input->offset, "the data ends in the middle of a record");
 			used = 0;
-		} else if (UNLIKELY(!perf->is_open) && (input->has_met_samples = ends_prelude(perf, record.type))) {
+		} else if ((UNLIKELY(!perf->is_open) && (input->has_met_samples = ends_prelude(perf, record.type))) ||
+			   UNLIKELY(awaits_next_header(input, &record, rest))) {
 			used = 0;
 		} else if (LIKELY(record.type < RECORD_FIRST_OF_TOOL)) {
 			used = take_record(input, &record, input->offset, err) ? record.bytes.len : 0;
