@@ -27,24 +27,56 @@ static void format(const void *context, struct formatter *formatter, const struc
 	memcpy(out->at + start, &encoded_event, sizeof(encoded_event));
 }
 
+static inline bool hand_over(struct encoding_pass *pass, const struct encoded_event *encoded_event, struct slice bytes)
+{
+	uint32_t lane = idmap_add(&pass->lanes, (uint64_t)encoded_event->buffer << 16 | encoded_event->cpu);
+
+	if (UNLIKELY(type_number_is_gap_row(encoded_event->type)))
+		return pass->take_loss(pass->context, lane, encoded_event, (int64_t)load_u64(bytes.at, false));
+	return pass->take_event(pass->context, lane, encoded_event, bytes);
+}
+
+/* Takes an encoded event off the front of @rest, and returns its bytes. */
+static inline struct slice take_encoded(struct slice *rest, struct encoded_event *encoded_event)
+{
+	memcpy(encoded_event, rest->at, sizeof(*encoded_event));
+	struct slice bytes = { rest->at + sizeof(*encoded_event), encoded_event->size };
+
+	*rest = slice_from(*rest, sizeof(*encoded_event) + bytes.len);
+	return bytes;
+}
+
+static bool hand_over_timeless(struct encoding_pass *pass, int64_t time)
+{
+	struct encoded_event encoded_event;
+
+	for (struct slice rest = text_slice(&pass->timeless); rest.len;) {
+		struct slice bytes = take_encoded(&rest, &encoded_event);
+
+		encoded_event.time = time;
+		if (!hand_over(pass, &encoded_event, bytes))
+			return false;
+	}
+	pass->timeless.len = 0;
+	return true;
+}
+
 static bool consume(void *context, struct slice encoded_events)
 {
 	struct encoding_pass *pass = context;
 	struct encoded_event encoded_event;
 
-	for (const char *at = encoded_events.at; at < encoded_events.at + encoded_events.len;
-	     at += encoded_event.size) {
-		memcpy(&encoded_event, at, sizeof(encoded_event));
-		at += sizeof(encoded_event);
-		uint32_t lane = idmap_add(&pass->lanes, (uint64_t)encoded_event.buffer << 16 | encoded_event.cpu);
-		bool goes_on;
+	while (encoded_events.len) {
+		const char *start = encoded_events.at;
+		struct slice bytes = take_encoded(&encoded_events, &encoded_event);
 
-		if (UNLIKELY(type_number_is_gap_row(encoded_event.type)))
-			goes_on = pass->take_loss(pass->context, lane, &encoded_event, (int64_t)load_u64(at, false));
-		else
-			goes_on = pass->take_event(pass->context, lane, &encoded_event,
-						   (struct slice){ at, encoded_event.size });
-		if (!goes_on)
+		if (UNLIKELY(encoded_event.time == NO_TIME)) {
+			text_add(&pass->timeless, (struct slice){ start, sizeof(encoded_event) + bytes.len });
+			continue;
+		}
+		if (UNLIKELY(pass->timeless.len) && !hand_over_timeless(pass, encoded_event.time))
+			return false;
+		if (!hand_over(pass, &encoded_event, bytes))
 			return false;
 	}
 	return true;
@@ -59,8 +91,9 @@ bool encoding_pass_run(struct encoding_pass *pass)
 	ordered_pass.format_context = pass;
 	ordered_pass.consume = consume;
 	ordered_pass.consume_context = pass;
-	bool is_done = ordered_pass_run(&ordered_pass, &pass->export->stage);
+	bool is_done = ordered_pass_run(&ordered_pass, &pass->export->stage) && hand_over_timeless(pass, 0);
 
+	text_free(&pass->timeless);
 	idmap_free(&pass->lanes);
 	return is_done;
 }

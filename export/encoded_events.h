@@ -22,7 +22,8 @@ struct encoding_pass {
 	/*
 	 * This runs on the pool, for events and gap rows alike. It appends the row's bytes, or returns false to leave
 	 * the row out. It may change the encoded event's time and CPU. For a gap row it appends nothing,
-	 * unless it gives that another type, and so has it taken as an event.
+	 * unless it gives that another type, and so has it taken as an event. A row whose time is left at
+	 * NO_TIME is taken with the time of the next row that has one.
 	 */
 	bool (*encode)(const void *context, struct formatter *formatter, const struct row *row,
 		       struct encoded_event *encoded_event, struct text *out);
@@ -34,7 +35,9 @@ struct encoding_pass {
 	bool (*take_event)(void *context, uint32_t lane, const struct encoded_event *encoded_event, struct slice bytes);
 	bool (*take_loss)(void *context, uint32_t lane, const struct encoded_event *encoded_event, int64_t lost);
 
-	struct idmap lanes; /* private to the pass */
+	/* These are private to the pass. */
+	struct idmap lanes;
+	struct text timeless; /* the encoded events that wait for a time */
 };
 
 bool encoding_pass_run(struct encoding_pass *pass);

@@ -41,6 +41,8 @@ static void writing_free(struct writing *writing)
 /* Time must not step back in CTF, so this takes the time by which the rows are ordered, which never does. */
 static int64_t time_of(const struct written_trace *ctf, const struct row *row)
 {
+	if (UNLIKELY(row->position.time == NO_TIME) && row->gap_row)
+		return NO_TIME;
 	bool has_time = !row->stream->buffer->has_no_time && row->position.time != NO_TIME;
 
 	return has_time ? MAX(row->position.time, ctf->clock_zero) : ctf->clock_zero;

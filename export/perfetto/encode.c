@@ -402,6 +402,8 @@ bool perfetto_encode(const struct plans *plans, struct omissions *omissions, str
 	if (UNLIKELY(row->gap_row)) {
 		if (row->gap_row->damage)
 			omit(omissions, OMITTED_DAMAGE);
+		if (row->position.time == NO_TIME)
+			encoded_event->time = NO_TIME;
 		encoded_event->type = LOSS_RECORD;
 		put_loss(row->gap_row, out);
 	} else if (!encode_event(plans, omissions, &encoder, &head)) {

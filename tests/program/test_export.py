@@ -170,6 +170,13 @@ class Output(ExportTest):
             self.assertRegex((folder / "metadata").read_text(), f"input_damage_2 = .*{fault}")
             self.assertEqual(len(self.peer_lines("babeltrace2", folder)), 2784)
 
+    def test_damage_to_a_cpu_without_events_has_the_time_of_the_first_row(self) -> None:
+        damaged = self.recording((DATA / SAMPLE).read_bytes()[:960_000])
+        first = next(row["ts"] for row in self.records("report", damaged, status=3) if "event" in row)
+        for form in ("ctf", "perfetto"):
+            rows = self.records("report", self.export(form, damaged, status=3))
+            self.assertEqual([("lost" in row, row["ts"]) for row in rows if row["cpu"] > 1], [(True, first)] * 2, form)
+
     def test_damage_to_a_latency_trace_is_passed_on(self) -> None:
         content = (DATA / "latency-v7-zstd.dat").read_bytes()
         frame = content.index(b"\x28\xb5\x2f\xfd", int(re.search(
