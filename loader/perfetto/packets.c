@@ -110,7 +110,13 @@ bool packet_parse(struct slice bytes, struct packet *packet)
 	return !wire.has_failed;
 }
 
-/* Could the bytes be the start of a packet of that size? Its fields must lead up to one of a known kind. */
+/* A packet need not be of any kind: it may only give names or defaults to the later packets of its sequence. */
+static bool is_known_content(uint32_t number)
+{
+	return packet_kind_name(number) || number == PACKET_INTERNED || number == PACKET_DEFAULTS;
+}
+
+/* Could the bytes be the start of a packet of that size? Its fields must lead up to one with known content. */
 static bool may_begin_packet(struct slice bytes, uint64_t size)
 {
 	struct wire wire = wire_of(bytes);
@@ -125,10 +131,10 @@ static bool may_begin_packet(struct slice bytes, uint64_t size)
 				return false;
 		} else if (field.type == WIRE_BYTES) {
 			wire_varint(&ahead);
-			return packet_kind_name(field.number) && wire_varint(&ahead) < size;
+			return is_known_content(field.number) && wire_varint(&ahead) < size;
 		}
 	}
-	return packet.kind && packet_kind_name(packet.kind);
+	return packet_kind_name(packet.kind) || packet.interned.len || packet.has_defaults;
 }
 
 bool packets_recognise(struct slice head)

@@ -209,6 +209,12 @@ class PerfettoTest(FollowTest):
         path = self.trace((pair + b"\x0a\xff\xff\x3f\xff") * 40000)
         self.assertEqual(self.lines("report", "--count", path, status=3), ["80000"])
 
+    def test_the_first_packet_may_have_only_names_or_defaults_and_any_size(self) -> None:
+        for field in (12, 59):
+            for size in (10, 497, 500, 100_000):
+                first = packet(CLEARS_STATE, (field, [(2, [(1, 1), (2, "x" * size)])]))
+                self.assertEqual(self.outline(first, packet(bundle(0, marker(1000, 5, "x")))), [(1000, 0, "event")], size)
+
     def test_a_text_that_begins_with_a_newline_is_a_text(self) -> None:
         path = self.trace(b"\n\n  a-1 [000] ..... 1.0: x: y=1\n")
         self.assertEqual(self.records("report", path)[0]["fields"], {"y": 1})
