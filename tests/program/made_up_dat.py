@@ -62,9 +62,9 @@ class DatFile:
         self.option(kind, struct.pack("<Q", self.section(kind, body, size)))
         return self
 
-    def buffer(self, name: str = "", cpus: int = 1, chunk_size: int = 0) -> "DatFile":
-        """Each CPU has one event."""
-        data = one_chunk(chunk_size) if self.is_compressed else ONE_EVENT.ljust(self.page_size, b"\0")
+    def buffer(self, name: str = "", cpus: int = 1, chunk_size: int = 0, data: bytes = b"") -> "DatFile":
+        """Each CPU has the data, or else one event."""
+        data = data or (one_chunk(chunk_size) if self.is_compressed else ONE_EVENT.ljust(self.page_size, b"\0"))
         offset = self.section(BUFFER, data * cpus, is_compressed=self.is_compressed)
         table = b"".join(struct.pack("<IQQ", cpu, offset + 16 + cpu * len(data), len(data)) for cpu in range(cpus))
         self.option(BUFFER, struct.pack("<Q", offset) + f"{name}\0local\0".encode() + struct.pack("<II", self.page_size, cpus) + table)

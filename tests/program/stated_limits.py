@@ -139,15 +139,34 @@ def perf_data_files(path: Path, count: int) -> int:
     return 1545
 
 
+def perf_file(records: bytes, features: int = 0) -> bytes:
+    tid_time_and_cpu, sample_id_all = 2 | 4 | 128, 1 << 18
+    attribute = struct.pack("<II", 1, 64) + words(0, 1, tid_time_and_cpu, 0, sample_id_all, 0, 0) + words(0, 0)
+    return b"PERFILE2" + words(104, 80, 104, 80, 184, len(records), 0, 0, features, 0, 0, 0) + attribute + records
+
+
+def perf_sample(time: int, cpu: int = 0) -> bytes:
+    return struct.pack("<IHH", 9, 2, 32) + words(5 << 32 | 5, time, cpu)
+
+
+# A record of AUX data ends a block, which saves filling 256 KiB.
+PERF_BLOCK_END = struct.pack("<IHH", 71, 0, 48) + bytes(40)
+
+
+@limit(65536, "they need over 65536 streams", is_slow=True)
+def perf_overlapping_blocks(path: Path, count: int) -> int:
+    path.write_bytes(perf_file(b"".join(perf_sample(1000 + number) + perf_sample(1_000_000 + number) + PERF_BLOCK_END
+                                        for number in range(count))))
+    return 2 * count
+
+
 @limit(GIB, "over the limit of 1024 MiB", is_slow=True)
 def perf_feature(path: Path, size: int) -> int:
     """The section is the host's name, and the zeros after it are a hole."""
-    tid_and_time, hostname = 2 | 4, 3
-    attribute = struct.pack("<II", 1, 64) + words(0, 1, tid_and_time, 0, 0, 0, 0) + words(0, 0)
-    sample = struct.pack("<IHH", 9, 2, 24) + words(5 << 32 | 5, 1000)
-    header = b"PERFILE2" + words(104, 80, 104, 80, 184, len(sample), 0, 0, 1 << hostname, 0, 0, 0)
-    start = len(header + attribute + sample) + 16
-    path.write_bytes(header + attribute + sample + words(start, size) + struct.pack("<I", 4) + b"box\0")
+    hostname = 3
+    head = perf_file(perf_sample(1000), 1 << hostname)
+    start = len(head) + 16
+    path.write_bytes(head + words(start, size) + struct.pack("<I", 4) + b"box\0")
     os.truncate(path, start + size)
     return 1
 

@@ -114,6 +114,16 @@ class Prompt(BrowserTest):
         second.press("Down", "Down", "i", "Up", "Enter")
         self.see_count(second, "-F", "irq")
 
+    def test_the_last_128_kib_of_the_history_are_recalled(self):
+        for size, oldest in ((128 << 10, "CPU == 1"), ((128 << 10) + 1, "CPU == 2")):
+            history = self.scratch() / "trnav/history"
+            history.parent.mkdir()
+            history.write_text("f CPU == 1\nf CPU == 2\n/ ".ljust(size - 1, "x") + "\n")
+            terminal = self.open(XDG_STATE_HOME=str(history.parents[1]))
+            terminal.press("f", "Up", "Up", "Up")
+            terminal.type(" || irq")
+            terminal.see(f"filter: {oldest} || irq")
+
     def test_a_history_that_cannot_be_saved_costs_only_a_message(self):
         terminal = self.open(XDG_STATE_HOME=str(self.recording(b"")))
         terminal.enter("firq")

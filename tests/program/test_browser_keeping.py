@@ -148,14 +148,26 @@ class Copying(KeepingTest):
         self.assertRegex("\n".join(self.written(terminal)), r"(?m)^\S+_{40}")
 
     def test_a_huge_table_is_bounded(self):
-        lines = (f"  task-1 [000] d..2. 1.{number:06}: tick: n={number}\n" for number in range(20_500))
+        lines = (f"  task-1 [000] d..2. 1.{number:06}: tick: n={number}\n" for number in range(20_001))
         terminal = self.visit(self.recording("".join(lines).encode(), "many.txt"))
         terminal.enter("9Bn")
-        terminal.see("20,500 events by n")
-        self.assertEqual(self.written(terminal)[-1], " and 500 more rows")
+        terminal.see("20,001 events by n")
+        self.assertEqual(self.written(terminal)[-1], " and 1 more row")
         terminal.type("y")
         terminal.see("clipboard", "more did not fit")
-        self.assertLess(len(terminal.tmux("show-buffer").encode()), 75_000)
+        self.assertIn(len(terminal.tmux("show-buffer").encode()), range(74_800, 75_000))
+
+    def test_events_are_copied_up_to_75_kb(self):
+        def line(length):
+            return "  task-1 [000] 1.000000: tick: n=" + "x" * length + "\n"
+
+        overhead = len(self.lines("report", "-t", self.recording(line(1).encode()))[-1])
+        for size, answer in ((74_994, "sent 2 lines"), (74_995, "too much for a clipboard")):
+            terminal = self.visit(self.recording((line(40_000) + line(size - 40_000 - 2 * overhead)).encode(), "long.txt"))
+            terminal.type("majy")
+            terminal.see(answer)
+            if "sent" in answer:
+                self.assertEqual(len(terminal.tmux("show-buffer")), size)
 
     def test_while_a_pipe_is_open_a_view_is_ready_and_marks_wait(self):
         gate = self.scratch() / "gate"

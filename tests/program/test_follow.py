@@ -3,6 +3,7 @@ import os
 import re
 import resource
 import shlex
+import shutil
 import signal
 import subprocess
 
@@ -146,6 +147,22 @@ class Report(Following):
         resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (300000, 300000))
         feeder.send(b"".join(lines[1:]))
         self.assertEqual(list(map(int, self.finish(process, 3)[0])), list(range(300000 // len(lines[0]))))
+
+    def test_it_leaves_half_of_the_disk_free(self):
+        def on_small_disk(*words):
+            """The disk has 1 MiB, and only this process sees it."""
+            return subprocess.run(["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs -o size=1M none "$TMPDIR" && exec "$@"',
+                                   "sh", *words], input=content, capture_output=True, env=os.environ | {"TMPDIR": str(self.scratch())})
+
+        content = b""
+        if not shutil.which("unshare") or on_small_disk("true").returncode:
+            self.skipTest("a user may not mount a tmpfs here")
+        length = len(line(1, text="x=00000"))
+        for size, status in ((500 << 10, 0), (520 << 10, 3)):
+            content = b"".join(line(1 + n / 10000, text=f"x={n:05}") for n in range(size // length))
+            done = on_small_disk(TRNAV, "report", "--follow", "--fields", "x", "-")
+            self.assertEqual((done.returncode, b"half of the free disk" in done.stderr), (status, bool(status)), done.stderr)
+            self.assertAlmostEqual(len(done.stdout.split()) * length, min(size, 512 << 10), delta=4096)
 
     def test_it_stops_on_a_filter_or_a_span(self):
         events = wakeup(1, 0.001) + wakeup(2, 0.009, 8, "other") + wakeup(3, 0.006) + line(4, "rare") + wakeup(5, 0.02)

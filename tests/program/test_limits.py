@@ -11,10 +11,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from made_up_dat import DatFile, event_format
+from made_up_dat import SMALL_PAGE, DatFile, event_format, one_chunk
 from perfetto_traces import CLEARS_STATE, NEEDS_STATE, bundle, deflated, marker, packet
 from program import DATA, TRNAV, ProgramTest, run
-from stated_limits import GIB, LIMITS, MIB, TEXT_LINE, ctf_event
+from stated_limits import GIB, LIMITS, MIB, TEXT_LINE, ctf_event, perf_file, perf_sample
 
 CANNOT_LOAD = 127
 IS_SANITIZED = b"san_init\0" in Path(TRNAV).read_bytes()
@@ -134,6 +134,45 @@ class StatedLimits(ProgramTest):
 
     def text(self, *lines):
         return self.recording("".join(f"{TEXT_LINE}{line}\n" for line in lines).encode(), "made.txt")
+
+    def count_of_damaged(self, path):
+        return int(self.lines("report", "--count", path, status=3, preexec_fn=capped)[0])
+
+    def test_a_cpu_is_read_past_1000_bad_chunk_sizes(self):
+        chunk = one_chunk(SMALL_PAGE)[4:]
+        for faults in (1000, 1001):
+            data = struct.pack("<I", 2 * faults + 1) + chunk + (b"\xff" * 4 + chunk[4:] + chunk) * faults
+            path = DatFile(self.scratch() / "made.dat", is_compressed=True).buffer(data=data).finish()
+            self.assertEqual(self.count_of_damaged(path), 1001)
+
+    def test_a_perf_data_is_read_past_1000_bad_records(self):
+        """The last sample before a fault is in doubt too, even the one at which the first 256 KiB end."""
+        for faults, samples in ((1000, 1000 * 7 + 8), (1001, 1001 * 7)):
+            runs = (b"".join(perf_sample(1000 + 8 * run + number) for number in range(8)) for run in range(faults + 1))
+            self.assertEqual(self.count_of_damaged(self.recording(perf_file((b"\xff" * 8).join(runs)))), samples)
+
+    @unittest.skipUnless(TRIES_SLOW_LIMITS, "it is slow")
+    def test_past_65536_gaps_some_waits_become_unknown(self):
+        """Before each loss comes a wait that is known. The gaps lie closest together around the short ones."""
+        def switch(old, new):
+            return f"sched_switch: prev_comm=a prev_pid={old} prev_prio=120 prev_state=S ==> next_comm=a next_pid={new} next_prio=120"
+
+        def waits(gaps):
+            lines, made = [], set()
+            for number in range(gaps + 1):
+                begin = 1_000_000 + 100 * number
+                end = begin + 10 + number % 50
+                lines += ["CPU:0 [LOST 1 EVENTS]\n"] * (number > 0)
+                lines += [f"a-{task} [000] {time / 1e6:.6f}: {body}\n" for task, time, body in (
+                    (2, begin - 1, switch(2, 1)), (1, begin, "sched_wakeup: comm=a pid=2 prio=120 target_cpu=000"), (1, end, switch(1, 2)))]
+                made.add((begin * 1000, end * 1000))
+            path = self.recording("".join(lines).encode(), "made.txt")
+            return made, {(span["begin"], span["end"]) for span in self.records("spans", "wakeup", path)}
+
+        made, found = waits(65536)
+        self.assertTrue(found == made)
+        made, found = waits(65537)
+        self.assertTrue(found and found < made)
 
     def test_a_print_format_past_1_mib_gives_the_fields(self):
         for size, text in ((MIB - 1, "seen 7"), (MIB + 1, "f0=7")):

@@ -97,6 +97,12 @@ class Records(PlotTest):
         self.assertIn("1 value of over 9.2e9 among real numbers\ntrnav: Left out: 1 value that cannot be read",
                       run("plot", "counters", path).stderr)
 
+    def test_a_real_value_has_nine_decimals_and_reaches_9_2e9(self) -> None:
+        values = {"0.000000001": 1e-9, "0.0000000001": 0, "9200000000.5": 9200000000.5, "-9200000000.5": -9200000000.5,
+                  "9300000000.5": None, "-9300000000.5": None}
+        path = self.text([counter(i, value) for i, value in enumerate(values)])
+        self.assertEqual([column["level"] for column in self.records("plot", "counters", "--columns", "6", path)], list(values.values()))
+
     def test_no_level_holds_in_a_cut_that_thinned_it_out(self) -> None:
         cut = self.scratch() / "cut.dat"
         self.lines("export", "--format", "dat", "-o", cut, "-F", "cpu_idle: state < 100", "causes/chain.dat")
@@ -184,6 +190,13 @@ class Pictures(PlotTest):
             self.assertAlmostEqual(float(box.get("width")), width, delta=0.6)
             self.assertAlmostEqual(float(box.get("x")), lefts[depth], delta=0.1)
             lefts[depth:] = [lefts[depth] + width, lefts[depth]]
+
+    def test_a_flame_graph_leaves_out_what_is_narrower_than_a_fifth_of_a_pixel(self) -> None:
+        periods = {"wide": 117_600 - 21 - 19, "seen": 21, "unseen": 19}  # 100 make a pixel
+        path = self.text([f"demo 5 [000] 1.00000{n}: {period} cycles: ffffffff8100{n}000 {name} ([kernel.kallsyms])\n"
+                          for n, (name, period) in enumerate(periods.items())])
+        titles = {box[0].text.split()[0] for box in self.svg("calls", path).iter(SVG + "rect") if len(box)}
+        self.assertEqual(titles & set(periods), {"wide", "seen"})
 
 
 class Lanes(PlotTest, BrowserTest):

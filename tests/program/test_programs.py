@@ -284,6 +284,17 @@ class Details(ProgramsTest, BrowserTest):
         terminal.see("Call chain", "tiny.cc:7 in inlined stir", "tiny.cc:13", "tiny.cc:22")
         self.quit(terminal)
 
+    def test_source_lines_come_from_a_file_of_up_to_1_gib(self) -> None:
+        option, symfs = self.symfs_with("/usr/bin/tiny-x86_64", (STORED / "symfs/usr/bin/tiny-x86_64").read_bytes())
+        for size in (1 << 30, (1 << 30) + 1):
+            os.truncate(Path(symfs, "usr/bin/tiny-x86_64"), size)
+            terminal = self.open(STORED / "x86_64.data", str(option), str(symfs), height=50)
+            terminal.see("work::spin<long>")
+            terminal.press("Enter")
+            terminal.see("Call chain", "work::with_array", *["tiny.cc:13"] * (size == 1 << 30))
+            self.assertEqual("tiny.cc" in terminal.text(), size == 1 << 30)
+            self.quit(terminal)
+
     def test_debug_strings_with_no_end_are_not_read(self) -> None:
         program = STORED / "symfs/usr/bin/tiny-x86_64"
         offset, size = re.findall(r"\.debug_str +PROGBITS +\w+ (\w+) (\w+)", tool("readelf", "-SW", program))[0]

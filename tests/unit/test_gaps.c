@@ -1,7 +1,7 @@
 /* The set of gaps against a plain map of times, in any order of adding and past its bound. */
 #include <inttypes.h>
 
-#include "model/coverage/gaps.h"
+#include "model/coverage/coverage.h"
 #include "tests/support/check.h"
 #include "tests/support/world.h"
 
@@ -46,11 +46,33 @@ TEST(past_its_bound_it_only_gains_doubt)
 		assert_in_range(check_against_map(seed, 16), 1, TIMES - 1);
 }
 
+static bool is_coarse_after(size_t gaps, size_t cpus, uint16_t asked_cpu)
+{
+	SCOPED(coverage) coverage = { 0 };
+
+	coverage_cpu(&coverage, cpus - 1);
+	for (int64_t time = 0; time < 10 * (int64_t)gaps; time += 10)
+		coverage_add_gap(&coverage, LOST_ANY, 0,
+				 (struct gap){ .from = position_at_time(time), .to = position_at_time(time + 1) });
+	return gaps_of_kind(coverage_gaps(&coverage, asked_cpu), LOST_ANY)->is_coarse;
+}
+
+TEST(coverage_keeps_as_many_as_the_manual_says)
+{
+	assert_false(is_coarse_after(65536, 3, CPU_UNKNOWN));
+	assert_true(is_coarse_after(65537, 3, CPU_UNKNOWN));
+	assert_false(is_coarse_after(16384, 3, 0));
+	assert_true(is_coarse_after(16385, 3, 0));
+	assert_false(is_coarse_after(64, 8192, 0));
+	assert_true(is_coarse_after(65, 8192, 0));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(it_holds_exactly_what_was_added),
 		cmocka_unit_test(past_its_bound_it_only_gains_doubt),
+		cmocka_unit_test(coverage_keeps_as_many_as_the_manual_says),
 	};
 
 	return cmocka_run_group_tests_name("gaps", tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text/number.h"
+#include "model/plot/columns.h"
 #include "model/state/history_maker.h"
 #include "model/timeline/marker_rows.h"
 #include "model/timeline/ranking.h"
@@ -289,6 +290,14 @@ TEST(a_label_keeps_its_id_and_a_legend_fits_80_columns)
 	assert_in_range(line.width, 1, 80);
 }
 
+TEST(a_plot_is_rough_below_four_bins_a_column)
+{
+	struct plot plot = { .scale = { .step = 100, .count = 16384 } };
+
+	assert_true(plot_serves(&plot, &(struct scale){ .start = 1, .step = 400, .count = COLUMNS }));
+	assert_false(plot_serves(&plot, &(struct scale){ .start = 1, .step = 399, .count = COLUMNS }));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -301,6 +310,7 @@ int main(void)
 		cmocka_unit_test(a_bar_has_brackets_only_at_the_ends_that_were_seen),
 		cmocka_unit_test(a_row_of_many_markers_gives_about_one_for_each_column),
 		cmocka_unit_test(a_label_keeps_its_id_and_a_legend_fits_80_columns),
+		cmocka_unit_test(a_plot_is_rough_below_four_bins_a_column),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
