@@ -1,6 +1,7 @@
 /*
  * This module undoes what a terminal, a mail program or a web page does to the characters of a text: colour codes,
- * no-break spaces and HTML's entities. Every line stays at its offset, as one that shrinks is filled up at its end.
+ * no-break spaces, HTML's entities and quoted-printable. Every line stays at its offset, as one that shrinks is filled
+ * up at its end.
  */
 #pragma once
 

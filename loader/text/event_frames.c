@@ -105,11 +105,12 @@ bool frames_take_chain(struct line_reader *reader)
 	reader->own_frame.len = 0;
 	if (line->is_sample) {
 		struct slice place = line->body, name = take_word(&place);
+		struct slice data_address = perf_script_take_data_address(&place, first.len);
 
 		if (!first.len && perf_script_is_frame(place))
 			first = reader->own_frame = place;
 		reader->rewritten.len = 0;
-		perf_script_write_sample(name, line->period, first, &reader->rewritten);
+		perf_script_write_sample(name, line->period, data_address, first, &reader->rewritten);
 		/* An event that has some other text, such as a BPF program's output, keeps that. */
 		if (first.len || !place.len)
 			line->body = text_slice(&reader->rewritten);

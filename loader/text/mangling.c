@@ -178,12 +178,22 @@ static bool ends_within_brackets(struct slice body)
 	return false;
 }
 
+static bool has_multibyte_character(struct slice text)
+{
+	uint8_t bits = 0;
+
+	for (size_t i = 0; i < text.len; i++)
+		bits |= (uint8_t)text.at[i];
+	return !isascii(bits);
+}
+
 void census_add_widest(struct line_census *census, struct slice whole, const struct text_line *line)
 {
 	census->widest = line_width(whole);
 	if (census->widest >= WIDEST_MARGIN)
 		return;
 	census->widths[census->widest].endings |= ending_of(whole);
+	census->widths[census->widest].multibyte += has_multibyte_character(whole);
 	if (line->kind != LINE_EVENT)
 		return;
 	census->widths[census->widest].tails |= tail_of(whole, line->body);
@@ -191,10 +201,16 @@ void census_add_widest(struct line_census *census, struct slice whole, const str
 	census->widths[census->widest].incomplete += stops_in_name(line->body);
 }
 
+/* The rest of a split number, "68: ", looks like a prefix. So the @next line has one only if the line before has. */
+static struct slice part_after(struct slice whole, struct slice next)
+{
+	return without_sure_prefixes(whole).len < whole.len ? without_sure_prefixes(next) : next;
+}
+
 /* Returns how wide the line would be with the first word of the @next, and a space on either side of that. */
 static size_t reach_of(struct slice whole, struct slice next)
 {
-	struct slice rest = without_sure_prefixes(next);
+	struct slice rest = part_after(whole, next);
 	char last = peek_last(line_trimmed(whole));
 	size_t padding = last == ':' ? WIDEST_NAME_PADDING : 0;
 
@@ -233,7 +249,7 @@ static bool takes_one_line(struct slice body)
 static bool has_space_at_break(struct slice whole, struct slice next)
 {
 	whole.len = line_width(whole);
-	return peek_last(whole) == ' ' || is_space(peek(without_sure_prefixes(next)));
+	return peek_last(whole) == ' ' || is_space(peek(part_after(whole, next)));
 }
 
 void census_add_stray(struct line_census *census, struct slice before, struct slice whole)
@@ -256,7 +272,7 @@ void census_add_stray(struct line_census *census, struct slice before, struct sl
 	}
 	census->continued_open += ends_within_brackets(line.body) ||
 				  (is_digit(peek_last(line.body)) && is_all_digits(line_trimmed(whole))) ||
-				  (slice_contains(whole, "=") && takes_one_line(line.body));
+				  takes_one_line(line.body);
 	census->widths[MIN(line_width(before), WIDEST_MARGIN)].unpadded +=
 		!strchr(":|", peek_last(line_trimmed(before)));
 	census->widths[MIN(line_width(before), WIDEST_MARGIN)].continued++;
@@ -276,6 +292,7 @@ void census_merge(struct line_census *sum, const struct line_census *part)
 		sum->widths[width].endings |= part->widths[width].endings;
 		sum->widths[width].tails |= part->widths[width].tails;
 		sum->widths[width].unclosed += part->widths[width].unclosed;
+		sum->widths[width].multibyte += part->widths[width].multibyte;
 		sum->widths[width].continued += part->widths[width].continued;
 		sum->widths[width].unpadded += part->widths[width].unpadded;
 		sum->widths[width].reaching += part->widths[width].reaching;
@@ -291,14 +308,31 @@ void census_merge(struct line_census *sum, const struct line_census *part)
 	sum->continued_endings |= part->continued_endings;
 }
 
-static bool is_usual_margin(size_t width)
+/* Returns the narrowest of the usual margins that has room for the width, or WIDEST_MARGIN. */
+static size_t usual_margin_for(size_t width)
 {
 	static const size_t margins[] = { 72, 76, 78, 79, 80, 100, 120, 132, 160, 200 };
 
 	for (size_t i = 0; i < COUNT_OF(margins); i++)
-		if (width == margins[i])
-			return true;
-	return false;
+		if (width <= margins[i])
+			return margins[i];
+	return WIDEST_MARGIN;
+}
+
+static bool is_usual_margin(size_t width)
+{
+	return usual_margin_for(width) == width;
+}
+
+/* Does every line fit within one of the usual margins, and none that goes on have room there for its next word? */
+static bool fits_usual_margin(const struct line_census *census)
+{
+	size_t margin = usual_margin_for(census->widest);
+
+	for (size_t width = 0; width <= margin; width++)
+		if (census->widths[width].reaching)
+			return false;
+	return true;
 }
 
 /*
@@ -315,8 +349,13 @@ static enum margin_kind how_wrapped(const struct line_census *census)
 		continued_widths += count->continued > 0;
 		full += count > widest ? count->reaching : 0;
 	}
-	if (!full || full < continued - continued / 4)
-		return MARGIN_NONE;
+	if (!full || full < continued - continued / 4) {
+		/* Second lines of messages, or characters of several bytes, can hide the margin of a wrapped text. */
+		bool is_suspect = census->continued_incomplete > MAX(continued / 2, 1) ||
+				  (widest->continued && is_usual_margin(census->widest));
+
+		return is_suspect ? MARGIN_WRAPPED_SOMEHOW : MARGIN_NONE;
+	}
 	bool are_all_widest = widest->continued == continued;
 	bool ends_in_many_places =
 		are_all_widest ? __builtin_popcount(widest->tails) >= FEWEST_WRAPPED_ENDINGS
@@ -326,14 +365,14 @@ static enum margin_kind how_wrapped(const struct line_census *census)
 	if (!census->continued_incomplete &&
 	    (full < FEWEST_WRAPPED_LINES || !(ends_in_many_ways || ends_in_many_places))) {
 		/* These signs are too weak for a join, but enough to doubt a line's last value. */
-		bool is_suspect =
-			census->continued_open || (are_all_widest && full > 1 && is_usual_margin(census->widest));
-
-		return is_suspect ? MARGIN_WRAPPED_SOMEHOW : MARGIN_NONE;
+		return census->continued_open || fits_usual_margin(census) ? MARGIN_WRAPPED_SOMEHOW : MARGIN_NONE;
 	}
 	/* A few lines may all be as wide by chance, and a wrong join of theirs will show. */
 	if (widest->continued == full)
 		return full > 2 || !census->continued_incomplete ? MARGIN_WRAPPED_ANYWHERE : MARGIN_WRAPPED_AT_SPACES;
+	/* If characters were counted and not bytes, the margin is less, and it is not known which lines fill it. */
+	if (widest->multibyte == widest->lines)
+		return MARGIN_WRAPPED_SOMEHOW;
 	/* The spaces at the lines' ends may have been lost, and then nothing tells where words were split. */
 	if (full > FEWEST_CUT_LINES && widest->continued + widest[-1].continued > full - full / 8)
 		return MARGIN_WRAPPED_SOMEHOW;
@@ -362,19 +401,19 @@ static bool is_cut(const struct line_census *census)
 
 /*
  * The breaks must prove how they were made. Wrapping at a column shows in the spaces that it leaves beside some breaks,
- * and wrapping at spaces in the lines that end well before the margin.
+ * and wrapping at spaces in most lines ending well before the margin. A stripped run of spaces leaves a few such too.
  */
 static bool has_blind_breaks(const struct line_census *census, enum margin_kind kind)
 {
-	enum { MOST_FULL_FOR_EACH_SHORT = 4 };
+	enum { FEWEST_SHORT_LINES = 2 };
 	uint64_t short_lines = 0;
 
+	/* If a part is one column wider than every event, each of those has lost a space. */
 	if (kind == MARGIN_WRAPPED_ANYWHERE)
-		return !census->continued_spaced;
+		return !census->continued_spaced || census->widest_part == census->widest + 1;
 	for (size_t width = 0; width + 1 < census->widest; width++)
 		short_lines += census->widths[width].unpadded;
-	return census->widest_part <= census->widest &&
-	       short_lines * MOST_FULL_FOR_EACH_SHORT < census->widths[census->widest].continued;
+	return short_lines < MAX(census->widths[census->widest].continued, FEWEST_SHORT_LINES);
 }
 
 bool mangling_judge(struct mangling *mangling, const struct line_census *census, uint64_t events)
@@ -417,16 +456,28 @@ static bool splits_field(struct slice whole, struct slice next)
 	return is_in_value ? !slice_contains(rest, "=") : slice_contains(rest, "=") && is_word_letter(peek_last(start));
 }
 
+static bool is_field_or_arrow(struct slice word)
+{
+	return slice_is(word, "==>") || (take_run(&word, word_bytes).len && eat(&word, '=') && word.len);
+}
+
+/* Two fields are never one word, so a space was between them. */
+static bool parts_fields(struct slice whole, struct slice next)
+{
+	next = part_after(whole, next);
+	return is_field_or_arrow(take_last_word(&whole)) && is_field_or_arrow(take_word(&next));
+}
+
 /* Programs that wrap at spaces may also do so after a hyphen, and split a word that is wider than a line. */
 bool mangling_tells_joint(const struct mangling *mangling, struct slice whole, struct slice next)
 {
 	whole.len = line_width(whole);
 	if (mangling->margin_kind == MARGIN_WRAPPED_ANYWHERE)
-		return !mangling->has_blind_breaks || splits_field(whole, without_sure_prefixes(next));
+		return !mangling->has_blind_breaks || splits_field(whole, part_after(whole, next));
 	if (mangling->margin_kind != MARGIN_WRAPPED_AT_SPACES)
 		return false;
-	if (mangling->has_blind_breaks && whole.len == mangling->margin)
-		return ends_with_name(whole) || has_space_at_break(whole, next) ||
+	if (mangling->has_blind_breaks && whole.len >= mangling->margin)
+		return ends_with_name(whole) || has_space_at_break(whole, next) || parts_fields(whole, next) ||
 		       (peek_last(whole) == '=' && is_digit(peek(next)));
 	if (whole.len == mangling->margin && !is_space(peek_last(whole)) &&
 	    take_last_word(&(struct slice){ whole.at, whole.len }).len + take_word(&next).len > mangling->margin)

@@ -45,6 +45,7 @@ struct width_count {
 	uint32_t endings;   /* a bit for each kind of their last words; only for the widest so far */
 	uint32_t tails;	    /* likewise, a bit for each length of those words */
 	uint32_t unclosed;  /* likewise, those that end within brackets */
+	uint32_t multibyte; /* likewise, those with a character of several bytes */
 	uint32_t continued; /* those that are followed by a stray line */
 	uint32_t unpadded;  /* continued lines after which no run of spaces can have been lost */
 	uint32_t reaching;  /* continued lines of any width that would have had this one, with the stray's first word */

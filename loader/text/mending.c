@@ -1,6 +1,7 @@
 #include "loader/text/mending.h"
 
 #include "loader/message/spelling.h"
+#include "loader/text/frame_lines.h"
 
 /* Returns the next line if it is no event and could be the rest of one, and else an empty slice. */
 static struct slice next_fragment(const struct line_reader *reader)
@@ -10,7 +11,7 @@ static struct slice next_fragment(const struct line_reader *reader)
 
 	line_parse(line_trimmed(whole), &next);
 	if (next.kind >= LINE_EVENT || line_reader_has_hole(reader, whole) || stray_looks_like_event(whole) ||
-	    peek(next.text) == '\t')
+	    (peek(next.text) == '\t' && frame_line_find(&next.text, line_is_of_perf(&reader->line), false)))
 		return slice_of("");
 	return (struct slice){ whole.at, line_width(whole) };
 }

@@ -3,7 +3,15 @@
 #include "base/text/number.h"
 #include "loader/text/columns.h"
 
-enum { PERIOD_COLUMNS = 10, MOST_MODIFIERS = 7, LONGEST_TASK = 128, FEWEST_ADDRESS_DIGITS = 4, SYMBOL_COLUMN = 18 };
+enum {
+	PERIOD_COLUMNS = 10,
+	ADDRESS_COLUMNS = 16,
+	SYMBOL_COLUMN = 18,
+	MOST_MODIFIERS = 7,
+	LONGEST_TASK = 128,
+	FEWEST_ADDRESS_DIGITS = 4,
+	MOST_HEX_LETTERS_OF_SYMBOL = 7,
+};
 
 /* This is a sample's name where perf was not asked to print it. It has the slack that tokens.h needs. */
 static const char nameless_sample[TEXT_SLACK] = "sample:";
@@ -56,6 +64,15 @@ static void take_record(struct slice text, struct text_line *line)
 	}
 }
 
+/* With the field addr, a tracepoint's text runs on into its data address, which is always 0. */
+static inline void cut_data_address(struct slice *body)
+{
+	struct slice rest = *body;
+
+	if (UNLIKELY(eat_last(&rest, "               0")) && peek_last(rest) != '=')
+		*body = without_last_spaces(rest);
+}
+
 /* @text is all that follows the time. */
 static bool take_event(struct slice text, struct text_line *line)
 {
@@ -84,6 +101,7 @@ static bool take_event(struct slice text, struct text_line *line)
 	if (!line->is_sample) {
 		line->system = system;
 		take(&line->body, system.len + 1);
+		cut_data_address(&line->body);
 	}
 	return system.len;
 }
@@ -102,14 +120,21 @@ static bool eat_perf_time(struct slice *text, struct text_line *line)
 	return false;
 }
 
-/* With no time, only the width of the period's column tells a sample from prose. */
+static bool begins_with_tracepoint(struct slice text)
+{
+	return !is_digit(peek(text)) && take_run(&text, word_bytes).len && eat(&text, ':') &&
+	       take_run(&text, word_bytes).len && eat(&text, ':');
+}
+
+/* With no time, only a tracepoint's two names, or the width of a sample's period, tell an event from prose. */
 static bool take_time_and_event(struct slice text, struct text_line *line)
 {
 	if (eat_perf_time(&text, line))
 		return take_event(text, line);
 	struct slice rest = text;
 
-	eat_spaces(&rest);
+	if (eat_spaces(&rest) && begins_with_tracepoint(rest))
+		return take_event(text, line);
 	return take_run(&rest, digit_bytes).len && text.len - rest.len > PERIOD_COLUMNS && rest.len &&
 	       take_event(text, line);
 }
@@ -246,12 +271,49 @@ static void write_pair(const char *key, struct slice value, struct text *out)
 	text_add(out, value.len ? value : slice_of("[unknown]"));
 }
 
-void perf_script_write_sample(struct slice name, uint64_t period, struct slice place, struct text *out)
+/* Consumes a word with the spaces before it. Returns how many columns that is if the word is hexadecimal, and else 0. */
+static size_t take_hex_column(struct slice *text, size_t *digits)
+{
+	size_t length = text->len;
+
+	eat_spaces(text);
+	struct slice word = take_word(text);
+
+	*digits = take_run(&word, hex_bytes).len;
+	return *digits && !word.len ? length - text->len : 0;
+}
+
+struct slice perf_script_take_data_address(struct slice *place, bool has_chain)
+{
+	struct slice whole = *place, rest = whole;
+	size_t digits, columns = take_hex_column(&rest, &digits);
+
+	if (!columns)
+		return slice_of("");
+	/* The instruction's address has one more space before it, unless the spaces were squeezed. */
+	bool is_data = has_chain || (columns == ADDRESS_COLUMNS + 1 && columns > digits + 1);
+
+	for (struct slice next = rest; next.len && !has_chain; rest = next) {
+		columns = take_hex_column(&next, &digits);
+		if (columns > ADDRESS_COLUMNS || (columns && digits > MOST_HEX_LETTERS_OF_SYMBOL)) {
+			*place = rest;
+			return (struct slice){ whole.at, whole.len - rest.len };
+		}
+	}
+	return is_data ? take(place, place->len) : slice_of("");
+}
+
+void perf_script_write_sample(struct slice name, uint64_t period, struct slice data_address, struct slice place,
+			      struct text *out)
 {
 	text_add(out, name);
 	if (period) {
 		text_string(out, " period=");
 		text_unsigned(out, period);
+	}
+	if (data_address.len) {
+		text_string(out, " addr=");
+		text_prefixed_hex(out, perf_frame_address(&(struct perf_frame){ .address = data_address }));
 	}
 	if (!place.len)
 		return;

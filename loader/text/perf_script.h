@@ -33,5 +33,12 @@ bool perf_script_lacks_fields(struct slice body);
 struct perf_frame perf_script_frame(struct slice text);
 uint64_t perf_frame_address(const struct perf_frame *frame);
 
-/* Writes a sample's body as other events have theirs: its name, and name=value. @place may be empty. */
-void perf_script_write_sample(struct slice name, uint64_t period, struct slice place, struct text *out);
+/*
+ * With the field addr, a sample's name is followed by a data address, and perhaps its symbol. This takes them off
+ * @place, which is all that follows the name, and returns them. The result is empty if there are none.
+ */
+struct slice perf_script_take_data_address(struct slice *place, bool has_chain);
+
+/* Writes a sample's body as other events have theirs: its name, and name=value. Only @name may not be empty. */
+void perf_script_write_sample(struct slice name, uint64_t period, struct slice data_address, struct slice place,
+			      struct text *out);

@@ -1,5 +1,6 @@
 """The lines of a text: behind prefixes, in each layout, and mangled on their way."""
 import html
+import quopri
 import re
 import subprocess
 import textwrap
@@ -126,6 +127,21 @@ class TextLines(ProgramTest):
                        for n, rest in enumerate(("", "", " ffffffff81520a10 schedule", "")))
         self.assertEqual([row["event"] for row in self.rows(bare)], ["sched:sched_switch"] * 4)
 
+    def test_perf_script_may_have_data_addresses(self):
+        head, place = "cook   812 [001]    77.000100:          1 page-faults: ", {"ip": 0x401000, "symbol": "bake", "object": "/bin/oven"}
+        for rest, fields in ((f"{0x7f00aa10:16x} {0x401000:16x} bake+0x0 (/bin/oven)", place),
+                             (f"{0x7f00aa10:16x} added+0x10 (/bin/oven) {0x401000:16x} bake+0x0 (/bin/oven)", place),
+                             (f"{0x7f00aa10:16x} [unknown] (//anon)\n\t{0x401000:16x} bake+0x0 (/bin/oven)\n", place),
+                             (f"{0x7f00aa10:16x}", {})):
+            self.assertEqual(self.rows(head + rest + "\n")[0]["fields"], {"period": 1, "addr": 0x7f00aa10} | fields, rest)
+        content = (DATA / "faults/perf-script.txt").read_text()
+        self.assert_same(self.rows(re.sub(r"(?m)(sched:.*)$", rf"\g<1>{0:16}", content)), self.rows(content))
+
+    def test_perf_script_may_lack_times(self):
+        content = CHAINS + (DATA / "faults/perf-script.txt").read_text()
+        expected = [row | {"ts": None} for row in self.rows(content)]
+        self.assertCountEqual(self.rows(re.sub(r" +\d+\.\d{6}:", "", content)), expected)
+
     def test_a_graph_whose_spaces_were_squeezed_is_nested_by_its_braces(self):
         graph = " 0)   1.000 us    |  a();\n" + GRAPH.replace("    g();\n", "    g();\n 0)   2.000 us    |  b();\n")
         self.assert_same(self.rows(re.sub(" +", " ", graph)), self.rows(graph))
@@ -166,6 +182,34 @@ class TextLines(ProgramTest):
         for width in (60, 66, 69, 75, 90, 153, 156):
             for mangled in (wrapped(content, width), each_line(folded(content, width), str.rstrip)):
                 self.assertEqual(events(mangled) - expected, set(), width)
+
+    def test_no_part_of_a_line_is_believed_where_a_break_is_in_doubt(self):
+        head = "    kworker/1:1H-126   [001] .....   201.54875{}: "
+        switch = "sched_switch:         prev_comm=swapper/1 prev_pid=0 prev_prio=120 prev_state=R ==> next_comm=rcu_preempt next_pid=15 next_prio=120"
+        work = "workqueue_execute_end: work struct 0xffff88ce01998268: function blk_mq_requeue_work"
+        for bodies, widths in (([switch] * 2, (69, 72, 76)),
+                               ([switch.replace("swapper/1", "日本語")] + [switch] * 4, (90,)),
+                               (["block_rq_issue:       254,32 WSM 4096 () 1051424 + 8 [kworker/1:1H]", work, switch], (100,)),
+                               (["sys_enter_read:       fd: 0x00000003, buf: 0x7fff6eddfbd0"] * 2, (77, 90)),
+                               (["kvm_entry:            vcpu 0, rip 0x100f"] * 3, (76, 80)),
+                               (["timerlat:             seq:14\tcontext:1\ttimer_latency:80230"] * 2, (78, 100))):
+            content = "".join(head.format(n) + body + "\n" for n, body in enumerate(bodies))
+            for width in widths:
+                for mangled in (wrapped(content, width), each_line(folded(content, width), str.rstrip)):
+                    done = run("report", "--fields", "text", self.text(mangled))
+                    texts = {tuple(text.replace("\\t", " ").split()) for text in done.stdout.splitlines()}
+                    self.assertLessEqual(texts, {tuple(body.split()[1:]) for body in bodies}, mangled)
+                    self.assertEqual(done.returncode, 3 if len(done.stdout.splitlines()) < len(bodies) else 0)
+
+    def test_a_quoted_printable_mail_is_read_as_its_text(self):
+        header = b'Content-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: quoted-printable\n\n'
+        functions = "".join(f"{'café-1':>16} [000] ..... 1.00000{n}: {'_' * n}mutex_lock_interruptible <-do_page_fault\n" for n in range(9))
+        large = "".join(CLEAN.replace(" 187.", f" {200 + n}.") for n in range(8))
+        for content in (large, each_line(CLEAN, lambda line: "> " + line), STACKS + CLEAN.replace(" 187.", " 500."), functions, CHAINS + CHAINS.replace("77.", "78.").replace("=3", "=3 oven=hot")):
+            expected, mail = self.rows(content), header + quopri.encodestring(content.encode())
+            for saved in (mail, mail.replace(b"\n", b"\r\n")):
+                self.assert_same(self.rows(saved.decode()), expected)
+        self.assertEqual([row["text"] for row in self.rows("a-1 [000] 1.000000: e: reg=3DF0\n")], ["reg=3DF0"])
 
     def test_a_mangled_text_names_its_cause_and_gives_no_wrong_wait(self):
         whole, lines = self.waits(CLEAN), CLEAN.splitlines(keepends=True)
