@@ -287,6 +287,8 @@ static struct summary *pack(const struct workspace *work, const struct events *e
 		memcpy(dictionary, work->dictionary.at, key_count * sizeof(*dictionary));
 		store_keys(dictionary + key_count, key_size, work->row_keys.at, rows);
 	}
+	vec_each(key, work->dictionary)
+		summary->cpu_bits |= summary_cpu_bit(key->cpu);
 	if (work->runs.count)
 		summary->name_runs = memory_copy(work->runs.at, work->runs.count, sizeof(struct name_run));
 	store_times(summary, events);

@@ -47,6 +47,7 @@ struct summary {
 	uint32_t key_count, key_size;
 	const uint64_t *mentions; /* a Bloom filter of the tasks that events are about */
 	uint32_t mention_words;
+	uint64_t cpu_bits; /* has the summary_cpu_bit() of each row's CPU */
 
 	struct gap_row *gap_rows;
 	uint32_t gap_row_count;
@@ -85,6 +86,12 @@ static inline uint32_t summary_key(const struct summary *summary, size_t row)
 	if (summary->key_size == 1)
 		return ((const uint8_t *)summary->keys)[row];
 	return summary->key_size == 2 ? ((const uint16_t *)summary->keys)[row] : ((const uint32_t *)summary->keys)[row];
+}
+
+/* Many CPUs share a bit, so only a clear one proves anything. */
+static inline uint64_t summary_cpu_bit(uint16_t cpu)
+{
+	return UINT64_C(1) << cpu % 64;
 }
 
 /* Does some row take its task from the blocks before this one? Then it is known only once the block is stitched. */

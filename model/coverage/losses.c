@@ -10,15 +10,19 @@ static bool is_event_of(const struct key *key, uint16_t cpu)
 	return !type_number_is_gap_row(key->type) && (cpu == CPU_UNKNOWN || key->cpu == cpu);
 }
 
+static bool has_event_of(const struct summary *summary, uint16_t cpu)
+{
+	if (cpu != CPU_UNKNOWN && !(summary->cpu_bits & summary_cpu_bit(cpu)))
+		return false;
+	for (uint32_t i = 0; i < summary->key_count; i++)
+		if (is_event_of(&summary->dictionary[i], cpu))
+			return true;
+	return false;
+}
+
 /* Returns the CPU's nearest event from @row on, in @direction, or a row outside the block if there is none. */
 static int64_t find_in_block(const struct summary *summary, uint16_t cpu, int64_t row, int direction)
 {
-	bool has_any = false;
-
-	for (uint32_t i = 0; i < summary->key_count && !has_any; i++)
-		has_any = is_event_of(&summary->dictionary[i], cpu);
-	if (!has_any)
-		return -1;
 	while (row >= 0 && row < summary->row_count &&
 	       !is_event_of(&summary->dictionary[summary_key(summary, (size_t)row)], cpu))
 		row += direction;
@@ -38,31 +42,39 @@ static struct position position_of_row(struct trace *trace, struct block *block,
 	return held.row.position;
 }
 
-/* Returns where the gap row is, or would be, in the stream. The block may be the one after the last. */
-static struct position place_in_stream(struct trace *trace, struct stream *stream, const struct position *gap_row)
+/* Returns the block in which the gap row is, or would be. That may be the one after the last. */
+static uint32_t block_of_place(struct stream *stream, const struct position *gap_row)
 {
-	struct position place = { .stream = stream->number };
+	uint32_t number = gap_row->block;
 
-	if (stream->number == gap_row->stream)
-		return *gap_row;
-	seek_block(stream, gap_row, NO_DEADLINE, &place.block);
-	if (place.block < stream->block_count)
-		place.row = seek_row(trace, stream_block(stream, place.block), gap_row);
-	return place;
+	if (stream->number != gap_row->stream)
+		seek_block(stream, gap_row, NO_DEADLINE, &number);
+	return number;
+}
+
+/*
+ * Returns its row in that block. This may decode the block, so ask only if the block has the CPU: there can be a stream
+ * for each CPU, and more of those than the cache has room for.
+ */
+static uint32_t row_of_place(struct trace *trace, struct block *block, const struct position *gap_row)
+{
+	return block->stream->number == gap_row->stream ? gap_row->row : seek_row(trace, block, gap_row);
 }
 
 /* Moves the start of the stretch up to the stream's last event of that CPU, if that is later. */
 static void look_back(struct trace *trace, struct stream *stream, struct loss *loss)
 {
-	struct position place = place_in_stream(trace, stream, &loss->row);
+	uint32_t place = block_of_place(stream, &loss->row);
 
-	for (uint32_t number = MIN(place.block + 1, stream->block_count); number-- > 0;) {
+	for (uint32_t number = MIN(place + 1, stream->block_count); number-- > 0;) {
 		struct block *block = stream_block(stream, number);
 		const struct summary *summary = block_summary(block);
-		int64_t rows = number == place.block ? place.row : summary->row_count;
 
 		if (summary->row_count && block_last_order(block) < loss->stretch.from.time)
 			return;
+		if (!has_event_of(summary, loss->cpu))
+			continue;
+		int64_t rows = number == place ? row_of_place(trace, block, &loss->row) : summary->row_count;
 		int64_t row = find_in_block(summary, loss->cpu, rows - 1, BACKWARD);
 
 		if (row >= 0) {
@@ -76,12 +88,16 @@ static void look_back(struct trace *trace, struct stream *stream, struct loss *l
 
 static bool has_later_event(struct trace *trace, struct stream *stream, const struct loss *loss)
 {
-	struct position place = place_in_stream(trace, stream, &loss->row);
+	uint32_t place = block_of_place(stream, &loss->row), number = place;
 
-	for (struct block *block; (block = stream_find_block(stream, place.block)); place.block++, place.row = 0) {
-		int64_t row = find_in_block(block_summary(block), loss->cpu, place.row, FORWARD);
+	for (struct block *block; (block = stream_find_block(stream, number)); number++) {
+		const struct summary *summary = block_summary(block);
 
-		if (row >= 0 && row < block_summary(block)->row_count)
+		if (!has_event_of(summary, loss->cpu))
+			continue;
+		int64_t row = number == place ? row_of_place(trace, block, &loss->row) : 0;
+
+		if (find_in_block(summary, loss->cpu, row, FORWARD) < summary->row_count)
 			return true;
 	}
 	return false;

@@ -2,6 +2,7 @@
 
 TEST_EFFORT=2 also tries the limits that take seconds or a gigabyte to reach.
 """
+import json
 import os
 import resource
 import shutil
@@ -12,9 +13,10 @@ import unittest
 from pathlib import Path
 
 from made_up_dat import SMALL_PAGE, DatFile, event_format, one_chunk
+from made_up_perf import words
 from perfetto_traces import CLEARS_STATE, NEEDS_STATE, bundle, deflated, marker, packet
 from program import DATA, TRNAV, ProgramTest, run
-from stated_limits import GIB, LIMITS, MIB, TEXT_LINE, ctf_event, perf_file, perf_sample
+from stated_limits import GIB, LIMITS, MIB, PERF_BLOCK_END, TEXT_LINE, ctf_event, perf_file, perf_sample
 
 CANNOT_LOAD = 127
 IS_SANITIZED = b"san_init\0" in Path(TRNAV).read_bytes()
@@ -70,6 +72,19 @@ class Limits(ProgramTest):
         self.assertIn("data.1 is missing", "".join(self.lines("check", folder, status=3)))
         os.mkfifo(folder / "data.1")
         self.assertIn("data.1: is a pipe", "".join(self.lines("check", folder, status=3)))
+
+    @unittest.skipUnless(TRIES_SLOW_LIMITS, "it is slow")
+    def test_a_loss_does_not_decode_the_blocks_of_every_other_cpu(self):
+        """Together these blocks are too large for the cache."""
+        def block(cpu):
+            times = range(1000 + cpu, 1000 + 8000 * cpus, cpus)
+            return b"".join(perf_sample(time, cpu) + (lost + words(time, cpu) if n % 2000 == 999 else b"") for n, time in enumerate(times))
+
+        cpus, lost = 256, struct.pack("<IHH", 2, 0, 48) + words(0, 3, 5 << 32 | 5)
+        path = self.recording(perf_file(PERF_BLOCK_END.join(map(block, range(cpus)))))
+        column, = self.lines("plot", "--cpu", "7", "--columns", "1", "--format", "jsonl", "--threads", "2", path, preexec_fn=capped)
+        self.assertEqual(json.loads(column)["count"], 8000)
+        self.assertIn(json.loads(column)["gap"], range(4, 4 * cpus + 8))
 
     def test_too_many_cpus_are_refused(self):
         self.assert_fails(1, "over the limit of 8192", "report", self.widened(8193))
