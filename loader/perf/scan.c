@@ -273,7 +273,7 @@ static size_t cross_gap(struct perf_input *input, struct slice rest, struct erro
 	return first + skipped;
 }
 
-/* A record is checked against the next one's header, wherever a read ends. A pipe's next record may be long in coming. */
+/* A record is checked against the next one's header, wherever a read ends. But a pipe may fall silent. */
 static inline bool awaits_next_header(const struct perf_input *input, const struct perf_record *record,
 				      struct slice rest)
 {

@@ -271,7 +271,7 @@ static void write_pair(const char *key, struct slice value, struct text *out)
 	text_add(out, value.len ? value : slice_of("[unknown]"));
 }
 
-/* Consumes a word with the spaces before it. Returns how many columns that is if the word is hexadecimal, and else 0. */
+/* Consumes a word with the spaces before it. Returns their columns if the word is hexadecimal, and else 0. */
 static size_t take_hex_column(struct slice *text, size_t *digits)
 {
 	size_t length = text->len;
