@@ -176,7 +176,7 @@ sanitize:
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 		LSAN_OPTIONS=suppressions=$(CURDIR)/tests/leaks.supp:print_suppressions=0 \
 		$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZER_FLAGS)' LDFLAGS='-no-pie -static-libasan -static-libubsan' \
-		test compare
+		compare test
 
 race:
 	$(MAKE) BUILD=$(BUILD)/race CFLAGS='-O1 -g -fsanitize=thread' all
