@@ -252,6 +252,36 @@ static bool has_space_at_break(struct slice whole, struct slice next)
 	return peek_last(whole) == ' ' || is_space(peek(part_after(whole, next)));
 }
 
+static bool is_sentence(struct slice text)
+{
+	return text.len > 2 && isupper((unsigned char)text.at[0]) && !isupper((unsigned char)text.at[1]) &&
+	       !slice_contains(text, "=") && strchr(",.:?!", peek_last(text));
+}
+
+/* Is it what often stands right after a pasted trace: a fence or tag, a mark of omission, a prompt or a sentence? */
+static bool is_surrounding_text(struct slice text)
+{
+	static const char *const starts[] = { "```", "~~~", "</", "\\n", "...", "[...", "<snip", "[snip", "^C" };
+	struct slice rest = text, word = take_word(&rest);
+
+	for (size_t i = 0; i < COUNT_OF(starts); i++)
+		if (slice_eat(&word, starts[i]))
+			return true;
+	/* A prompt such as "[root@box ~]#" has a space in it. */
+	if (peek(word) == '[' && slice_contains(word, "@") && eat_spaces(&rest))
+		word = take_word(&rest);
+	return peek_last(word) == '#' || peek_last(word) == '$' || is_sentence(text);
+}
+
+/* After the last number of a switch or a wakeup, only more digits or a vendor's fields can come. */
+static bool may_be_rest_of(struct slice body, struct slice text)
+{
+	if (ends_in_number_after(body, " next_prio=") || ends_in_number_after(body, " target_cpu="))
+		return is_all_digits(take_word(&(struct slice){ text.at, text.len })) ||
+		       (slice_contains(text, "=") && !is_surrounding_text(text));
+	return !is_surrounding_text(text);
+}
+
 void census_add_stray(struct line_census *census, struct slice before, struct slice whole)
 {
 	struct text_line line;
@@ -270,6 +300,8 @@ void census_add_stray(struct line_census *census, struct slice before, struct sl
 		census->later_strays += line.kind == LINE_STRAY;
 		return;
 	}
+	if (!is_incomplete && !may_be_rest_of(line.body, slice_trim(line_trimmed(part_after(before, whole)))))
+		return;
 	census->continued_open += ends_within_brackets(line.body) ||
 				  (is_digit(peek_last(line.body)) && is_all_digits(line_trimmed(whole))) ||
 				  takes_one_line(line.body);

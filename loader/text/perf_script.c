@@ -4,6 +4,7 @@
 #include "loader/text/columns.h"
 
 enum {
+	ID_COLUMNS = 5,
 	PERIOD_COLUMNS = 10,
 	ADDRESS_COLUMNS = 16,
 	SYMBOL_COLUMN = 18,
@@ -64,13 +65,50 @@ static void take_record(struct slice text, struct text_line *line)
 	}
 }
 
-/* With the field addr, a tracepoint's text runs on into its data address, which is always 0. */
+/* Consumes a word with the spaces before it. Returns their columns if the word is hexadecimal, and else 0. */
+static size_t take_hex_column(struct slice *text, size_t *digits)
+{
+	size_t length = text->len;
+
+	eat_spaces(text);
+	struct slice word = take_word(text);
+
+	*digits = take_run(&word, hex_bytes).len;
+	return *digits && !word.len ? length - text->len : 0;
+}
+
+/* Returns the offset of eight spaces, or the length. It looks at every eighth byte, so it may miss a run under 15. */
+static inline size_t find_padding(struct slice text)
+{
+	for (size_t offset = 0; offset + 8 <= text.len; offset += 8)
+		if (eight_bytes(text.at + offset) == EVERY_BYTE(' '))
+			return offset;
+	return text.len;
+}
+
+/*
+ * With the field addr, a tracepoint's text runs on into its data address, which is always 0. The instruction's address
+ * and its symbol may follow.
+ */
 static inline void cut_data_address(struct slice *body)
 {
 	struct slice rest = *body;
+	size_t digits;
 
-	if (UNLIKELY(eat_last(&rest, "               0")) && peek_last(rest) != '=')
-		*body = without_last_spaces(rest);
+	for (size_t offset; UNLIKELY((offset = find_padding(rest)) < rest.len);) {
+		struct slice before = without_last_spaces((struct slice){ body->at, body->len - rest.len + offset });
+
+		rest = slice_from(*body, before.len);
+		if (take_hex_column(&rest, &digits) < ADDRESS_COLUMNS || digits != 1 || rest.at[-1] != '0' ||
+		    peek_last(before) == '=')
+			continue;
+		struct slice place = rest;
+
+		if (!place.len || take_hex_column(&place, &digits) == ADDRESS_COLUMNS + 1) {
+			*body = before;
+			return;
+		}
+	}
 }
 
 /* @text is all that follows the time. */
@@ -154,6 +192,8 @@ bool perf_script_parse_without_cpu(struct slice text, struct text_line *line)
 		return !rest.len && take_event(slice_of(nameless_sample), line);
 	/* A name may have spaces, so any word can be the task's id. A graph has its bar instead. */
 	while (rest.len && text.len - rest.len < LONGEST_TASK) {
+		size_t length = rest.len;
+
 		eat_padding(&rest);
 		struct slice word = take_word(&rest);
 		struct text_line tried;
@@ -163,7 +203,9 @@ bool perf_script_parse_without_cpu(struct slice text, struct text_line *line)
 		if (!is_digit(peek_last(word)) || !(is_digit(peek(word)) || peek(word) == '-'))
 			continue;
 		tried = *line;
-		if (perf_script_parse_around_cpu((struct slice){ text.at, text.len - rest.len }, rest, &tried)) {
+		/* A sentence can name a tracepoint after a number too, but it does not align the number. */
+		if (perf_script_parse_around_cpu((struct slice){ text.at, text.len - rest.len }, rest, &tried) &&
+		    (tried.time != NO_TIME || tried.period || length - rest.len > ID_COLUMNS)) {
 			*line = tried;
 			return true;
 		}
@@ -271,26 +313,14 @@ static void write_pair(const char *key, struct slice value, struct text *out)
 	text_add(out, value.len ? value : slice_of("[unknown]"));
 }
 
-/* Consumes a word with the spaces before it. Returns their columns if the word is hexadecimal, and else 0. */
-static size_t take_hex_column(struct slice *text, size_t *digits)
-{
-	size_t length = text->len;
-
-	eat_spaces(text);
-	struct slice word = take_word(text);
-
-	*digits = take_run(&word, hex_bytes).len;
-	return *digits && !word.len ? length - text->len : 0;
-}
-
 struct slice perf_script_take_data_address(struct slice *place, bool has_chain)
 {
 	struct slice whole = *place, rest = whole;
 	size_t digits, columns = take_hex_column(&rest, &digits);
 
-	if (!columns)
-		return slice_of("");
 	/* The instruction's address has one more space before it, unless the spaces were squeezed. */
+	if (!columns || (!has_chain && columns > ADDRESS_COLUMNS + 1))
+		return slice_of("");
 	bool is_data = has_chain || (columns == ADDRESS_COLUMNS + 1 && columns > digits + 1);
 
 	for (struct slice next = rest; next.len && !has_chain; rest = next) {

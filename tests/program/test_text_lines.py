@@ -135,12 +135,27 @@ class TextLines(ProgramTest):
                              (f"{0x7f00aa10:16x}", {})):
             self.assertEqual(self.rows(head + rest + "\n")[0]["fields"], {"period": 1, "addr": 0x7f00aa10} | fields, rest)
         content = (DATA / "faults/perf-script.txt").read_text()
-        self.assert_same(self.rows(re.sub(r"(?m)(sched:.*)$", rf"\g<1>{0:16}", content)), self.rows(content))
+        for place in ("", f" {0xffffffff81520a10:16x}", f" {0xc0401000:16x} schedule+0x27 ([kernel.kallsyms])"):
+            self.assert_same(self.rows(re.sub(r"(?m)(sched:.*)$", rf"\g<1>{0:16}{place}", content)), self.rows(content))
+        row, = self.rows(head + f" {0x401000:16x} Stub 20240101 (/tmp/perf-812.map)\n")
+        self.assertEqual(row["fields"], {"period": 1, "ip": 0x401000, "symbol": "Stub 20240101", "object": "/tmp/perf-812.map"})
 
     def test_perf_script_may_lack_times(self):
         content = CHAINS + (DATA / "faults/perf-script.txt").read_text()
         expected = [row | {"ts": None} for row in self.rows(content)]
         self.assertCountEqual(self.rows(re.sub(r" +\d+\.\d{6}:", "", content)), expected)
+        self.assertEqual([row["pid"] for row in self.rows("    oven   800 irq:softirq_entry: vec=1\n")], [800])
+        for content in (CLEAN, GRAPH):
+            self.assert_same(self.rows("On CPU 3 sched:sched_switch: is late,\nafter 2 irq:softirq_entry: lines.\n\n" + content), self.rows(content))
+
+    def test_what_follows_a_pasted_trace_is_not_the_rest_of_its_last_line(self):
+        head = "    kworker/1:1H-126   [001] .....   201.548750: "
+        after = ("```", "</pre>", '  \\n";', "[...]", "^C", "root@box:~# ", "[root@box ~]# ls", "$ ls", "Thanks,", "It is late.")
+        for body, others in (("irq_handler_entry: irq=24 name=virtio0", ()),
+                             ("sched_waking: comm=oven pid=29 prio=0 target_cpu=003", ("and so on",))):
+            expected = self.rows(head + body + "\n")
+            for line in after + others:
+                self.assertEqual(self.rows(f"{head}{body}\n{line}\n"), expected, line)
 
     def test_a_graph_whose_spaces_were_squeezed_is_nested_by_its_braces(self):
         graph = " 0)   1.000 us    |  a();\n" + GRAPH.replace("    g();\n", "    g();\n 0)   2.000 us    |  b();\n")
