@@ -155,6 +155,12 @@ class Tasks(ProgramTest):
 
 
 class View(BrowserTest):
+    def test_an_empty_table_names_the_key_that_fills_it(self) -> None:
+        switch = "a-1 [000] 1.000000: sched_switch: prev_comm=a prev_pid=1 prev_prio=120 prev_state=S ==> next_comm=b next_pid=2 next_prio=120\n"
+        terminal = self.open(self.recording(switch.encode()))
+        terminal.press("7", "C-r")
+        terminal.see("^R shows all tasks")
+
     def test_one_key_keeps_the_real_time_tasks(self) -> None:
         terminal = self.open()
         terminal.press("7")

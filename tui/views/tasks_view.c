@@ -11,6 +11,7 @@ struct tasks_view {
 	struct task_table tasks; /* it has no rows until the state history is ready */
 	struct task_choice choice;
 	int fitted_width; /* 0 if the columns must be laid out again */
+	struct text no_real_time; /* what is said if no task is real-time */
 };
 
 static int total_width(const struct table *table)
@@ -78,7 +79,7 @@ static const char *why_empty(const struct view *view)
 		return document_history_status(view->document);
 	for (size_t i = 0; self->choice.is_real_time_only && i < view->document->trace->recording->sources.count; i++)
 		if (state_history_coverage(self->tasks.history, i)->has_kind[STATE_SWITCH])
-			return "No task has a real-time priority of its own. R shows all tasks.";
+			return self->no_real_time.at;
 	return caveat_of_no_switches(view->document->trace);
 }
 
@@ -171,10 +172,11 @@ static bool perform(struct view *view, enum action action)
 
 static void release(struct view *view)
 {
-	struct task_table *tasks = &((struct tasks_view *)view)->tasks;
+	struct tasks_view *self = (struct tasks_view *)view;
 
-	state_history_free(tasks->history);
-	task_table_free(tasks);
+	state_history_free(self->tasks.history);
+	task_table_free(&self->tasks);
+	text_free(&self->no_real_time);
 }
 
 struct view *tasks_view_new(struct browser *browser)
@@ -195,5 +197,8 @@ struct view *tasks_view_new(struct browser *browser)
 	self->tasks = task_table_make(self->shown.view.document->trace, FORMAT_TEXT);
 	self->tasks.table.is_brief = true;
 	self->tasks.table.at_least_sign = glyph(GLYPH_AT_LEAST);
+	text_printf(&self->no_real_time, "No task has a real-time priority of its own. %s shows all tasks.",
+		    key_of(ACT_TASKS_REAL_TIME).text);
+	text_terminated(&self->no_real_time);
 	return &self->shown.view;
 }
