@@ -10,7 +10,7 @@ struct tasks_view {
 	struct table_view shown;
 	struct task_table tasks; /* it has no rows until the state history is ready */
 	struct task_choice choice;
-	int fitted_width; /* 0 if the columns must be laid out again */
+	int fitted_width;	  /* 0 if the columns must be laid out again */
 	struct text no_real_time; /* what is said if no task is real-time */
 };
 
