@@ -54,16 +54,20 @@ static void end_field_with_functions(struct encoder *encoder, size_t start, size
 	}
 }
 
-static const struct symbol *symbol_at(const struct encoder *encoder, uint64_t address)
+static const struct symbol *symbol_at(const struct encoder *encoder, const struct field *field, uint64_t address)
 {
-	return address ? printer_symbol(formatter_printer(encoder->formatter, encoder->row), address) : NULL;
+	struct printer *printer = formatter_printer(encoder->formatter, encoder->row);
+	bool is_entry = strncmp(field->name, "func", strlen("func")) == 0;
+
+	return address ? (is_entry ? printer_function : printer_symbol)(printer, address) : NULL;
 }
 
 /* Perfetto looks a function up by its exact index, so no offset is added in a field that Perfetto reads. */
 static inline void add_value(struct encoder *encoder, const struct put *put, uint64_t value)
 {
-	const struct symbol *symbol =
-		UNLIKELY(put->kind == PUT_FUNCTION || may_be_stand_in(value)) ? symbol_at(encoder, value) : NULL;
+	const struct symbol *symbol = UNLIKELY(put->kind == PUT_FUNCTION || may_be_stand_in(value))
+					      ? symbol_at(encoder, put->field, value)
+					      : NULL;
 
 	uint64_t offset = symbol ? printer_relocate(&encoder->formatter->printer, value) - symbol->address : 0;
 
@@ -198,7 +202,7 @@ static void write_function_name(struct encoder *encoder, const struct field *fie
 	uint64_t address = 0;
 
 	field_integer(field, encoder->row->payload, &address);
-	const struct symbol *symbol = symbol_at(encoder, address);
+	const struct symbol *symbol = symbol_at(encoder, field, address);
 
 	if (symbol)
 		text_add(encoder->out, symbol->name);

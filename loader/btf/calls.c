@@ -52,7 +52,7 @@ void calls_find_layouts(struct catalog *catalog, const struct target *target)
 
 static const struct prototype *find_prototype(struct printer *printer, uint64_t address)
 {
-	const struct symbol *symbol = printer_symbol(printer, address);
+	const struct symbol *symbol = printer_function(printer, address);
 
 	/* The BTF is only the kernel's, and a module may have another function of the same name. */
 	if (!symbol || symbol->module.len)

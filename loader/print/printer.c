@@ -66,6 +66,17 @@ const struct symbol *printer_symbol(struct printer *printer, uint64_t address)
 	return symbol && slice_equal(symbol->module, part->module) ? symbol : NULL;
 }
 
+const struct symbol *printer_function(struct printer *printer, uint64_t address)
+{
+	/* A tracer's hook may come after the prologue. */
+	enum { LONGEST_PROLOGUE = 256 };
+	const struct symbol *symbol = printer_symbol(printer, address);
+
+	if (!symbol || may_be_stand_in(address))
+		return symbol;
+	return printer_relocate(printer, address) - symbol->address < LONGEST_PROLOGUE ? symbol : NULL;
+}
+
 bool field_is_binary(const struct event_type *type, const struct field *field)
 {
 	uint64_t binary = program_of_type(type->catalog, type)->binary_fields;

@@ -82,6 +82,12 @@ static inline uint64_t printer_relocate(const struct printer *printer, uint64_t 
 /* Returns NULL if the address has no symbol. The result is valid until the next call. */
 const struct symbol *printer_symbol(struct printer *printer, uint64_t address);
 
+/*
+ * This is printer_symbol() for the address at which a function is entered. One that lies far into a symbol belongs to a
+ * function that the table lacks, as of a module that was unloaded, so it gets NULL.
+ */
+const struct symbol *printer_function(struct printer *printer, uint64_t address);
+
 /* Returns the addresses in a stack event, which are the target's longs. */
 struct slice stack_words(const struct event_type *type, struct slice payload);
 

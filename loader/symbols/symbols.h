@@ -12,6 +12,14 @@ struct symbol {
 	bool is_code; /* a text symbol, other than _etext and _einittext */
 };
 
+/* Can an address past its start be taken as part of it? One that seems huge is followed by memory with no symbols. */
+static inline bool symbol_is_function(const struct symbol *symbol)
+{
+	enum { LARGEST_FUNCTION = 128 * 1024 };
+
+	return symbol->is_code && symbol->size <= LARGEST_FUNCTION;
+}
+
 struct symbols;
 
 /* Takes over @kallsyms. Lines that make no sense are skipped. */

@@ -2,9 +2,6 @@
 
 #include "base/text/number.h"
 
-/* A symbol reaches to the next one. One that seems larger than this is followed by memory that has no symbols. */
-enum { LARGEST_FUNCTION = 128 * 1024 };
-
 bool field_points_into_code(const struct field *field)
 {
 	static const char *const names[] = { "__probe_ip", "__probe_func", "__probe_ret_ip", "ip",	 "parent_ip",
@@ -67,7 +64,7 @@ bool address_print_symbol(const struct address_field *address, struct formatter 
 		return address->may_be_of_user && print_user_function(address, formatter, row, out);
 	uint64_t offset = printer_relocate(printer, value) - symbol->address;
 
-	if (offset && !(address->is_code && symbol->is_code && symbol->size <= LARGEST_FUNCTION))
+	if (offset && !(address->is_code && symbol_is_function(symbol)))
 		return false;
 	text_add_padded(out, symbol->name);
 	if (offset) {

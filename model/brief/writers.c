@@ -95,9 +95,17 @@ static bool write_shown(const struct writer_input *input, struct text *out)
 /* A text has the function's name already. */
 static bool write_address(const struct writer_input *input, struct text *out)
 {
+	struct printer *printer = formatter_printer(input->formatter, input->row);
+	uint64_t address = input->numbers[0];
+
 	if (address_print_symbol(input->address, input->formatter, input->row, out))
 		return true;
-	return (input->fields[0]->kind == FIELD_STRING || input->numbers[0]) && write_shown(input, out);
+	/* The kernel's text would name whichever symbol comes before. */
+	if (input->address->field && printer_symbol(printer, address) && !printer_function(printer, address)) {
+		text_prefixed_hex(out, address);
+		return true;
+	}
+	return (input->fields[0]->kind == FIELD_STRING || address) && write_shown(input, out);
 }
 
 static bool write_sampled_place(const struct writer_input *input, struct text *out)

@@ -81,7 +81,7 @@ bool graph_read(const struct graph_reader *reader, const struct row *row, struct
 
 void graph_print_function(struct formatter *formatter, const struct row *row, uint64_t function, struct text *out)
 {
-	const struct symbol *symbol = printer_symbol(formatter_printer(formatter, row), function);
+	const struct symbol *symbol = printer_function(formatter_printer(formatter, row), function);
 	bool may_be_of_program = !symbol && row->stream->buffer->target->load_mappings;
 	const struct frame *frame = may_be_of_program ? formatter_user_frame(formatter, row, function) : NULL;
 

@@ -228,9 +228,10 @@ static bool label_function(const struct page_builder *builder, const struct row 
 {
 	const struct symbol *symbol = printer_symbol(formatter_printer(builder->formatter, row), *value);
 
-	if (symbol)
-		*value = labels_add(builder->maker->subject.labels, symbol->name);
-	return symbol;
+	if (!symbol || !(may_be_stand_in(*value) || symbol_is_function(symbol)))
+		return false;
+	*value = labels_add(builder->maker->subject.labels, symbol->name);
+	return true;
 }
 
 static bool read_values(const struct page_builder *builder, const struct row *row, struct clue *clue)

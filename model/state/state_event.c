@@ -28,7 +28,7 @@ static void print_label(const struct bound_rule *bound, struct formatter *format
 			(int64_t)value, out);
 		break;
 	case LABEL_SYMBOL:
-		symbol = printer_symbol(printer, extend(value, field->size, false));
+		symbol = printer_function(printer, extend(value, field->size, false));
 		frame = symbol ? NULL : formatter_user_frame(formatter, row, value);
 		if (symbol)
 			text_add(out, symbol->name);

@@ -371,6 +371,13 @@ class Summaries(SpansTest):
         self.assertIn(r"=\x1b[2J\xff", run("spans", "marker", hostile).stdout)
         self.assertIn(r"'=\x1b[2J\xff", run("spans", "marker", "--format", "csv", hostile).stdout)
 
+    def test_a_function_that_the_symbols_lack_keeps_its_address(self) -> None:
+        """Two timers ran a function that lies 64 kB past hrtimer_wakeup, which is the last symbol before it."""
+        for path in ("instances-v6.dat", self.export("perfetto", "instances-v6.dat")):
+            names = Counter(span["name"] for span in self.records("spans", "irq", path))
+            self.assertEqual((names["hrtimer_wakeup"], names["0xffffffffab165e20"], names["_stext"]), (1, 2, 0))
+        self.assertNotIn("_stext", run("report", "--brief", "-F", "timer_expire_entry", "instances-v6.dat").stdout)
+
     def test_mistakes_and_absences_are_explained(self) -> None:
         self.assertEqual(self.lines("spans", "work", "cyclictest.dat"), ["No work spans; record workqueue"])
         self.assertEqual(self.lines("spans", "block", "no-events.dat")[0][:14], "No block spans")
