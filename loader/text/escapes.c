@@ -1,7 +1,7 @@
 #include "loader/text/escapes.h"
 
 #include "base/text/tokens.h"
-#include "loader/text/mangling.h"
+#include "loader/text/census.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
