@@ -62,6 +62,8 @@ def median_of(measure: Callable[[], float]) -> float:
 
 
 def run_once(words: tuple[Word, ...], output: int = subprocess.DEVNULL) -> Run:
+    # A child's peak memory starts at its parent's, so ours is reset to what we hold now.
+    Path("/proc/self/clear_refs").write_text("5")
     start = time.perf_counter()
     process = subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=output)
     _, status, usage = os.wait4(process.pid, 0)
