@@ -41,7 +41,8 @@ class RandomParts(CoverageTest):
         # This starts the program thousands of times, which is slow under the sanitizers.
         rounds, step, fewest = (2, 3, 30) if "ASAN_OPTIONS" in os.environ else (3, 1, 300)
         faults, counts = [], Counter()
-        for path in sorted([*DATA.glob("*.dat*"), *DATA.glob("faults/*.txt"), *folder.glob("lttng-kernel*")])[::step]:
+        paths = [*DATA.glob("*.dat*"), *DATA.glob("faults/*.txt"), *folder.glob("lttng-kernel*")]
+        for path in sorted(paths, key=lambda path: path.name)[::step]:
             found, compared = parts.try_parts(path, "samples", rounds * EFFORT)
             faults += found
             counts += compared
