@@ -177,18 +177,16 @@ static bool has_edges(const struct run *run, const struct edge_format *format)
 
 static bool can_tell_spans(const struct run *run, const struct span_kind *kind)
 {
-	const struct coverage *coverage = run_coverage(run);
-	bool has_context = false;
-
 	if (kind->edges)
 		return has_edges(run, kind->edges);
+	const struct coverage *coverage = run_coverage(run);
+	struct state_evidence evidence = { .has_switches = coverage->has_kind[STATE_SWITCH],
+					   .has_wakeups = coverage->has_wakeups,
+					   .has_timers = run_has_recorded(run, "hrtimer_start") };
+
 	for (enum exec_context context = 0; context < EXEC_COUNT; context++)
-		has_context |= (kind->contexts >> context & 1) && coverage->has_context[context];
-	if (kind->contexts)
-		return has_context;
-	if (kind->is_timer && !run_has_recorded(run, "hrtimer_start"))
-		return false;
-	return coverage->has_kind[STATE_SWITCH] && (coverage->has_wakeups || kind->is_runqueue);
+		evidence.contexts |= (unsigned)coverage->has_context[context] << context;
+	return span_kind_has_evidence(kind, &evidence);
 }
 
 static bool add_state_spans(struct gathering *gathering, const struct progress *progress)

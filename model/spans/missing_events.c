@@ -129,8 +129,7 @@ void span_kind_missing_events(const struct span_kind *kind, struct trace *trace,
 
 /* This is what the types of event in a recording can tell. */
 struct evidence {
-	bool has_switches, has_wakeups, has_timers;
-	unsigned ended_contexts;
+	struct state_evidence state;
 	uint64_t kinds_with_edges;
 };
 
@@ -143,23 +142,14 @@ static void add_evidence(struct evidence *evidence, const struct event_type *typ
 	for (size_t i = 0; i < span_kind_count(); i++)
 		if (span_kinds[i].edges && edge_format_has_type(span_kinds[i].edges, type))
 			evidence->kinds_with_edges |= 1ULL << i;
-	evidence->has_timers |= clue_kind_of(type, clue_fields) == CLUE_TIMER_START;
+	evidence->state.has_timers |= clue_kind_of(type, clue_fields) == CLUE_TIMER_START;
 	if (!rule)
 		return;
-	evidence->has_switches |= rule->kind == STATE_SWITCH;
-	evidence->has_wakeups |= rule->kind == STATE_WAKEUP;
+	evidence->state.has_switches |= rule->kind == STATE_SWITCH;
+	evidence->state.has_wakeups |= rule->kind == STATE_WAKEUP;
 	/* An end may be enough, as a cut carries the beginning, and a function's exit tells its duration. */
 	if (rule->kind == STATE_LEAVE || rule->kind == STATE_RETURN)
-		evidence->ended_contexts |= 1U << rule->exec_context;
-}
-
-static bool may_have_state_spans(const struct span_kind *kind, const struct evidence *evidence)
-{
-	if (kind->contexts)
-		return kind->contexts & evidence->ended_contexts;
-	if (kind->is_timer && !evidence->has_timers)
-		return false;
-	return evidence->has_switches && (evidence->has_wakeups || kind->is_runqueue);
+		evidence->state.contexts |= 1U << rule->exec_context;
 }
 
 uint64_t span_kinds_possible(const struct recording *recording, const struct event_counts *counts)
@@ -175,7 +165,7 @@ uint64_t span_kinds_possible(const struct recording *recording, const struct eve
 	uint64_t possible = evidence.kinds_with_edges;
 
 	for (size_t i = 0; i < span_kind_count(); i++)
-		if (!span_kinds[i].edges && may_have_state_spans(&span_kinds[i], &evidence))
+		if (!span_kinds[i].edges && span_kind_has_evidence(&span_kinds[i], &evidence.state))
 			possible |= 1ULL << i;
 	return possible;
 }

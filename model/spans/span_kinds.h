@@ -76,3 +76,19 @@ static inline bool span_kind_has_several_contexts(const struct span_kind *kind)
 {
 	return __builtin_popcount(kind->contexts) > 1;
 }
+
+/* What a recording has of the events from which the state's spans are made. */
+struct state_evidence {
+	bool has_switches, has_wakeups, has_timers;
+	unsigned contexts; /* a bit for each execution context */
+};
+
+/* @kind must have no edges. */
+static inline bool span_kind_has_evidence(const struct span_kind *kind, const struct state_evidence *evidence)
+{
+	if (kind->contexts)
+		return kind->contexts & evidence->contexts;
+	if (kind->is_timer && !evidence->has_timers)
+		return false;
+	return evidence->has_switches && (evidence->has_wakeups || kind->is_runqueue);
+}
