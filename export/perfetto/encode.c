@@ -54,20 +54,20 @@ static void end_field_with_functions(struct encoder *encoder, size_t start, size
 	}
 }
 
-static const struct symbol *symbol_at(const struct encoder *encoder, const struct field *field, uint64_t address)
+static const struct symbol *symbol_at(const struct encoder *encoder, const struct put *put, uint64_t address)
 {
 	struct printer *printer = formatter_printer(encoder->formatter, encoder->row);
-	bool is_entry = strncmp(field->name, "func", strlen("func")) == 0;
 
-	return address ? (is_entry ? printer_function : printer_symbol)(printer, address) : NULL;
+	if (!address)
+		return NULL;
+	return put->is_entry ? printer_function(printer, address) : printer_symbol(printer, address);
 }
 
 /* Perfetto looks a function up by its exact index, so no offset is added in a field that Perfetto reads. */
 static inline void add_value(struct encoder *encoder, const struct put *put, uint64_t value)
 {
-	const struct symbol *symbol = UNLIKELY(put->kind == PUT_FUNCTION || may_be_stand_in(value))
-					      ? symbol_at(encoder, put->field, value)
-					      : NULL;
+	const struct symbol *symbol =
+		UNLIKELY(put->kind == PUT_FUNCTION || may_be_stand_in(value)) ? symbol_at(encoder, put, value) : NULL;
 
 	uint64_t offset = symbol ? printer_relocate(&encoder->formatter->printer, value) - symbol->address : 0;
 
@@ -197,12 +197,12 @@ static uint64_t state_bits(enum prev_state state, struct slice letters)
 	return BIT_S;
 }
 
-static void write_function_name(struct encoder *encoder, const struct field *field)
+static void write_function_name(struct encoder *encoder, const struct put *put)
 {
 	uint64_t address = 0;
 
-	field_integer(field, encoder->row->payload, &address);
-	const struct symbol *symbol = symbol_at(encoder, field, address);
+	field_integer(put->field, encoder->row->payload, &address);
+	const struct symbol *symbol = symbol_at(encoder, put, address);
 
 	if (symbol)
 		text_add(encoder->out, symbol->name);
@@ -228,7 +228,7 @@ static void put_made_text(struct encoder *encoder, const struct put *put)
 		read_state(encoder, put->field);
 		text_add(out, text_slice(encoder->scratch));
 	} else if (put->kind == PUT_FUNCTION_NAME) {
-		write_function_name(encoder, put->field);
+		write_function_name(encoder, put);
 	} else if (put->kind == PUT_FRAME_NAMES) {
 		frames_print(formatter_frames(formatter, row), "", " <- ", out);
 	} else if (put->kind == PUT_SHOWN) {

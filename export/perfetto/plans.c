@@ -180,6 +180,7 @@ static void list_field(struct draft *draft, const struct put *put, uint32_t numb
 
 static void add_put(struct draft *draft, struct put put)
 {
+	put.is_entry = put.field && strncmp(put.field->name, "func", strlen("func")) == 0;
 	vec_push(draft->plan->puts, put);
 	if (put.number < FIRST_OWN_FIELD)
 		draft->numbers |= UINT64_C(1) << put.number;

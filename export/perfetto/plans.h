@@ -39,6 +39,7 @@ struct put {
 	uint64_t constant;
 	struct slice generic_name; /* if it is set, the value is a field of a generic event, and this is its name */
 	bool skips_zero;
+	bool is_entry; /* if the value is an address, a function is entered there */
 };
 
 /* What Perfetto's scheduling tracks make of an event. */
